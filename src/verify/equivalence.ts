@@ -21,6 +21,7 @@ import {
   SPACES,
 } from '../lower/equivalence/link.ts';
 import { Rounds } from '../lower/equivalence/rounds.ts';
+import { oddParts } from '../lower/equivalence/shapes.ts';
 import { assumptionsOf } from '../lower/protocol/conditions.ts';
 import { closureOf } from '../lower/protocol/plan.ts';
 import { type Offer, prove, pursue, seekWitness } from '../search/index.ts';
@@ -97,6 +98,15 @@ function gasOf(
   return gas;
 }
 
+/** The parts of paired variables that have no counterpart. */
+const oddPartsOf = (equivalence: LinkedEquivalence): { name: string; isInBoth: boolean }[] =>
+  SPACES.flatMap((space) => matchLayouts(equivalence, space).pairs).flatMap((pair) =>
+    oddParts([pair[0].type, pair[1].type]).map(({ way, side }) => ({
+      name: `${equivalence.names[side ?? 0]}.${pair[side ?? 0].name}${way}`,
+      isInBoth: side === undefined,
+    })),
+  );
+
 function matchingOf(equivalence: LinkedEquivalence): Omit<Comparison, 'functions'> {
   const { names, relations, getters, contracts } = equivalence;
   const related = partsIn(relations).flatMap((part) => (part.kind === 'declared' ? part.path : []));
@@ -112,7 +122,7 @@ function matchingOf(equivalence: LinkedEquivalence): Omit<Comparison, 'functions
     contracts: names,
     storage,
     relations: [...relations.map(spelled), ...getters.map(({ statement }) => statement)],
-    unmatched,
+    unmatched: [...unmatched, ...oddPartsOf(equivalence).map(({ name }) => name)],
   };
 }
 
@@ -131,6 +141,13 @@ export function proveEquivalence(
     return {
       verdict: 'unknown',
       reason: `${unproved[0]}, which it uses, is not proved`,
+      ...UNEXPLORED,
+    };
+  const unlike = oddPartsOf(equivalence).find(({ isInBoth }) => isInBoth);
+  if (unlike)
+    return {
+      verdict: 'unknown',
+      reason: `\`${unlike.name}\` has another shape in the other contract; relate their parts under \`where\``,
       ...UNEXPLORED,
     };
   const settings = budgeted(outer);

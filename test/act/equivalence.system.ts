@@ -74,4 +74,8 @@ test('a mutant that changes nothing is left out, but not if the constructor tell
   assert.ok(used.missed > 0, JSON.stringify(used));
 });
 
+test('a member without a partner is named', () => {
+  assert.equal(resultOf('Pair.longer').comparison.unmatched, ['LongerPair.kept.more']);
+});
+
 test.run();

@@ -19,7 +19,7 @@ import type { Entry, LinkedEquivalence } from './link.ts';
 import { outgoingAlike, outgoingRules } from './outgoing.ts';
 import { type Likeness, requireAll } from './likeness.ts';
 import type { Relation } from './relation.ts';
-import { isPaused, type Rounds, type Visits } from './rounds.ts';
+import { continued, isPaused, type Rounds, type Visits } from './rounds.ts';
 import { type Start, startOf } from './start.ts';
 import { describeEnding, tellCalls } from './story.ts';
 
@@ -157,7 +157,7 @@ class Turns {
     machine.openValues = Math.max(machine.openValues, other.openValues);
     // Paths are merged within a message, and those of different turns must stay apart.
     for (let frame = machine.frame; frame; frame = frame.parent)
-      Object.assign(frame, { message: { ...frame.message } });
+      Object.assign(frame, { message: continued(frame.message) });
     return {
       machine,
       shortcuts: copyLoops,

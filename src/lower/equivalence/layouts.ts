@@ -100,7 +100,7 @@ export class LayoutMatch {
 
   constructor(
     layouts: Pair<readonly StorageField[]>,
-    pairs: readonly Pair<StorageField>[],
+    readonly pairs: readonly Pair<StorageField>[],
     /** False where the slots of no variable may hold anything. */
     private readonly matchesSlots: boolean,
   ) {

@@ -7,6 +7,7 @@ import {
   type Frame,
   InfeasiblePath,
   type Machine,
+  type Message,
   type Path,
   PROVED,
   returning,
@@ -73,6 +74,20 @@ const STRIDES = [1n, 32n, -1n];
 const WIDTHS = [8n, 32n, 64n, 128n, 160n];
 
 export const isPaused = ({ frame }: Machine): boolean => frame !== undefined;
+
+const originals = new WeakMap<Message, Message>();
+const originalOf = (message: Message): Message => originals.get(message) ?? message;
+
+/** The same message under a new identity, for another turn. */
+export function continued<M extends Message>(message: M): M {
+  const copy = { ...message };
+  originals.set(copy, originalOf(message));
+  return copy;
+}
+
+/** A head stands for one frame only, with its calldata and its callers as they were. */
+const isInSameMessage = (a: Machine, b: Machine): boolean =>
+  originalOf(a.frame!.message) === originalOf(b.frame!.message);
 
 const loopAt = ({ frame, semantics }: Machine): CodeLoop | undefined =>
   loopsIn(frame!.code.opcodes, semantics.tables).find(({ head }) => head === frame!.pc);
@@ -218,7 +233,7 @@ export class Rounds {
       changesWorld: false,
     }));
     const earlier = entered.get(place);
-    if (earlier) {
+    if (earlier?.visits.every(({ head }, side) => isInSameMessage(head, paused[side]))) {
       comeBack(paused, earlier.visits, earlier.ties, guesses, path);
       if (guesses.changesWorld) requireMatch();
       throw new InfeasiblePath('both are back at the heads of their loops');

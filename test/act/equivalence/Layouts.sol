@@ -104,3 +104,36 @@ contract Dirty {
         assembly { mstore(0, who) mstore(32, held.slot) amount := sload(keccak256(0, 64)) }
     }
 }
+
+contract ShortKeys {
+    mapping(uint128 => uint256) kept;
+    function set(uint128 key, uint256 value) external { kept[key] = value; }
+}
+
+contract LongKeys {
+    mapping(uint256 => uint256) kept;
+    function set(uint128 key, uint256) external { kept[key] = 0; }
+}
+
+contract Single {
+    uint256 kept;
+    function set(uint128, uint256 value) external { kept = value; }
+}
+
+contract Pair {
+    struct Both { uint256 left; uint256 right; }
+    Both kept;
+    function set(uint256 value) external { kept.right = value; }
+}
+
+contract RenamedPair {
+    struct Both { uint256 left; uint256 other; }
+    Both kept;
+    function set(uint256) external { kept.other = 0; }
+}
+
+contract LongerPair {
+    struct Both { uint256 left; uint256 right; uint256 more; }
+    Both kept;
+    function set(uint256 value) external { kept.right = kept.more = value; }
+}

@@ -53,3 +53,18 @@ contract GappedTable is Table {
         for (uint256 i = 0; i < count; i++) found[i] = i == 2 ? 0 : cells[i];
     }
 }
+
+contract Twice {
+    function spin(uint256 n) external pure { for (uint256 i; i < n; i++) {} }
+    function last() internal pure virtual returns (uint256) { return 1; }
+    function run(uint256 n, bool skips) external view returns (uint256) {
+        if (skips) return 0;
+        this.spin(n);
+        this.spin(n);
+        return last();
+    }
+}
+
+contract TwiceOtherwise is Twice {
+    function last() internal pure override returns (uint256) { return 2; }
+}
