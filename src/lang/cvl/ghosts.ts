@@ -31,15 +31,8 @@ export const wordTypeOf = (type: Type): ValueType | undefined =>
   type.kind === 'mathint' ? WIDE : isWord(type) ? type : undefined;
 
 /** Whether it is a `mathint` of which the spec takes an unsigned sum, so that no entry may be negative. */
-export function isUnsigned({ name, type }: GhostSyntax, { spec }: Scene): boolean {
-  const sum = new RegExp(
-    String.raw`\busum\b[^;(]*?\.\s*${name.name.replaceAll('$', '\\$')}\s*[[@]`,
-  );
-  return (
-    type.path[0] === 'mathint' &&
-    [...new Set(spec.items.map(({ span }) => span.file.text))].some((text) => sum.test(text))
-  );
-}
+export const isUnsigned = ({ name, type }: GhostSyntax, { spec }: Scene): boolean =>
+  type.path[0] === 'mathint' && spec.unsignedSummands.has(name.name);
 
 export function ghostOf(ghost: GhostSyntax, scene: Scene): Ghost {
   const type = scene.type(ghost.type);

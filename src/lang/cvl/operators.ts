@@ -177,7 +177,7 @@ export function infix(expression: ExpressionOf<'infix'>, writer: Writer): Data {
   const type =
     isConstant(a.type) && isConstant(b.type)
       ? CONSTANT
-      : divides && a.type.kind === 'uint' && b.type.kind !== 'int'
+      : divides && a.type.kind === 'uint' && (b.type.kind === 'uint' || isConstant(b.type))
         ? a.type
         : MATHINT;
   return data(type, build(operator as Infix, a.expr, b.expr));
@@ -206,12 +206,11 @@ export function cast(
   const meaning = operand();
   const source = asData(meaning, span);
   if (!isNumber(source.type)) return data(type, typed(type, asType(type, meaning, span)));
-  if (
-    type.kind === 'mathint' ||
-    verb === 'to' ||
-    (isSubtype(source.type, type) && !isConstant(source.type))
-  )
-    return data(type, source.expr);
+  // What is computed may lie outside its type, as `c ? 300 : x` does. So the check is left out only
+  // for a plain read where none can be written.
+  const isPlainRead = source.expr.kind === 'variable' || source.expr.kind === 'ghost';
+  const isExempt = writer.isQuantified && isPlainRead && isSubtype(source.type, type);
+  if (type.kind === 'mathint' || verb === 'to' || isExempt) return data(type, source.expr);
   const value = writer.let(source.expr);
   const condition = fitting(type, value, span);
   writer.write(

@@ -3,7 +3,7 @@ import { InputError } from '../../base/input-error.ts';
 import { type SourceFile, type Span, textOf } from '../../base/span.ts';
 import { didYouMean } from '../../base/suggest.ts';
 import { parseCvl } from './parse/parse.ts';
-import type { Entry, Item, ItemOf, Preserved } from './syntax.ts';
+import type { Entry, Expression, Item, ItemOf, Preserved } from './syntax.ts';
 
 export type GoalSyntax = ItemOf<'rule' | 'invariant'>;
 
@@ -17,6 +17,20 @@ const BUILT_IN_RULES: Readonly<Record<string, string | undefined>> = {
 const keyOf = ({ pattern }: Preserved): string =>
   pattern ? textOf(pattern.span).replace(/\s+/g, ' ') : '';
 
+/** The name that an expression is, or is an entry of. */
+function rootOf(expression: Expression): string | undefined {
+  if (expression.kind === 'index') return rootOf(expression.object);
+  if (expression.kind === 'group') return rootOf(expression.items[0]);
+  return expression.kind === 'name' ? expression.name : undefined;
+}
+
+function unsignedSummandsIn(syntax: unknown): string[] {
+  if (typeof syntax !== 'object' || syntax === null) return [];
+  const part = syntax as Expression;
+  const own = part.kind === 'quantifier' && part.word === 'usum' ? rootOf(part.body) : undefined;
+  return [own ?? [], ...Object.values(syntax).map(unsignedSummandsIn)].flat();
+}
+
 /** The items of a spec and of its imports, by name. The spec's own overrides take the place of others. */
 export class Specification {
   readonly items: readonly Item[];
@@ -25,6 +39,8 @@ export class Specification {
   readonly goals: readonly GoalSyntax[];
   /** The built-in rules that it uses and that kact lacks. */
   readonly missing: readonly ItemOf<'use'>[];
+  /** The names whose entries a `usum` adds up. */
+  readonly unsignedSummands: ReadonlySet<string>;
   private readonly own: readonly Item[];
 
   constructor(file: SourceFile, importer: Importer, cache?: boolean) {
@@ -40,6 +56,7 @@ export class Specification {
     this.items = [...files.values()]
       .flat()
       .filter((item) => !('isOverride' in item && item.isOverride) || this.own.includes(item));
+    this.unsignedSummands = new Set(unsignedSummandsIn(this.items));
     this.entries = this.all('methods').flatMap(({ entries }) => entries);
     const isMissing = (item: Item): item is ItemOf<'use'> =>
       item.kind === 'use' && item.isBuiltIn && !BUILT_IN_RULES[item.name.name];

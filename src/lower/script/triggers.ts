@@ -1,12 +1,15 @@
 // Statements that run at accesses to storage and at instructions.
 import { type EffectChange, withEffects } from '../../../rewrite-rules/evm/row.ts';
 import { textOf } from '../../base/span.ts';
+import type { StorageField } from '../../contract/contract.ts';
+import { placesAt } from '../../contract/storage-lookup.ts';
 import { type Place, readPlace } from '../../contract/storage-place.ts';
 import type { Effect, Machine, Operands, Semantics } from '../../kernel/evm/index.ts';
-import { eq, type Int } from '../../kernel/term/index.ts';
+import { eq, flag, type Int } from '../../kernel/term/index.ts';
 import { mentionsOf } from '../../spec/expression.ts';
 import { MESSAGE, type Trigger } from '../../spec/script.ts';
 import { selectorIn } from '../protocol/functions.ts';
+import { isReplay } from '../protocol/logic.ts';
 import { partyNamed } from '../protocol/state.ts';
 import { keysOf, watchedAt, watchedBy } from '../protocol/watched-places.ts';
 import { type Bindings, isSettled, machineWith, type Occasion } from './interventions.ts';
@@ -22,13 +25,40 @@ const SENDS = /^(CALL|CALLCODE|DELEGATECALL|STATICCALL|CREATE2?)$/;
 
 const runningIn = ({ frame }: Machine): Bindings => ({ [MESSAGE.running]: frame!.message.address });
 
-/** Whether the source of the present instruction assigns to a variable or member like the place. */
-function isAssignedTo({ steps }: Place, { frame }: Machine, { setting }: Occasion): boolean {
+const nameOf = ({ steps }: Place): string | undefined => {
+  const last = steps.at(-1);
+  return typeof last === 'string' ? last.replace('.', '') : undefined;
+};
+
+/** The last name in what the source of the present instruction assigns to, if that is one thing. */
+function assignedName({ frame }: Machine, { setting }: Occasion): string | undefined {
   const span = setting.context.sources.spanAt(frame!.code, frame!.pc);
   const target =
-    span && /^(?:delete\s+)?([^=;]*?)\s*(?:[-+*/%|&^]?=|\+\+|--|$)/.exec(textOf(span))?.[1];
-  const last = steps.at(-1)!;
-  return typeof last === 'string' && target?.split('.').at(-1) === last.replace('.', '');
+    span &&
+    /^(?:delete\s+|\+\+|--)?([^=;]*?)\s*(?:(?:[-+*/%|&^]|<<|>>)?=|\+\+|--|$)/.exec(
+      textOf(span),
+    )?.[1];
+  return target?.split('.').at(-1);
+}
+
+/**
+ * Whether a store that leaves a packed place as it was is meant for a neighbour. Where the source
+ * does not tell, a proof covers both cases.
+ */
+function isForNeighbour(
+  place: Place,
+  layout: readonly StorageField[],
+  label: string,
+  machine: Machine,
+  occasion: Occasion,
+): boolean {
+  const { path } = machine;
+  const assigned = assignedName(machine, occasion);
+  const isTold =
+    assigned !== undefined &&
+    placesAt(layout, place.slot, path).some((part) => nameOf(part) === assigned);
+  if (isTold) return assigned !== nameOf(place);
+  return isReplay(path) || path.decide(flag(`#neighbour ${label}`));
 }
 
 function beforeAccess(
@@ -38,22 +68,25 @@ function beforeAccess(
 ): [opcode: string, EffectChange] {
   const party = partyNamed(occasion.start, event.account)!;
   const watched = watchedBy(event.place, party);
-  const access = (machine: Machine, place: Place, [slot, word]: Operands): Machine => {
+  const layout = party.contract![watched.space === 'storage' ? 'storage' : 'transientStorage']!;
+  const access = (
+    machine: Machine,
+    place: Place,
+    position: number,
+    [slot, word]: Operands,
+  ): Machine => {
     const { path } = machine;
     const store = machine.account[watched.space];
     const old = readPlace(place, store, path) as Int;
     const value =
       event.kind === 'load' ? old : (readPlace(place, store.set(slot, word), path) as Int);
     // The write of a packed neighbour stores the whole word, with this part as it was.
+    const label = `${occasion.moment(machine)} ${machine.frame!.pc} ${event.value}`;
     const isPassedOver =
       event.kind === 'store' &&
       watched.isPacked &&
-      !isAssignedTo(place, machine, occasion) &&
-      isSettled(
-        path.holds(eq(old, value)),
-        `${occasion.moment(machine)} ${machine.frame!.pc} ${event.value}`,
-        path,
-      );
+      isSettled(path.holds(eq(old, value)), label, path) &&
+      isForNeighbour(place, layout, `${label} ${position}`, machine, occasion);
     if (isPassedOver) return machine;
     const keys = keysOf(event.place, place);
     const bindings = {
@@ -73,7 +106,7 @@ function beforeAccess(
     if (frame!.account !== party.index) return effectOf(operands, machine);
     const after = watchedAt(path.simplify(operands[0]), watched, path)
       .filter(({ when }) => path.decide(when))
-      .reduce((known, place) => access(known, place, operands), machine);
+      .reduce((known, place, i) => access(known, place, i, operands), machine);
     return following(after, effectOf(operands, after));
   };
   return [ACCESSES[watched.space][event.kind], change];

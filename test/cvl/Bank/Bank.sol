@@ -22,6 +22,11 @@ contract Bank {
         cards[msg.sender].points = cards[msg.sender].points;
     }
 
+    function keepPointsInTuple() external {
+        Card storage card = cards[msg.sender];
+        (card.points, card.visits) = (card.points, 1);
+    }
+
     function record(uint256 entry) external {
         history.push(entry);
     }

@@ -192,3 +192,27 @@ rule twoRoundsStayTiny(uint256 times) {
 rule aboutAllIntegers() {
     assert forall mathint x. x < 2^600;
 }
+
+// expect: refuted or unknown
+rule aTupleRunsNoHook(env e) {
+    mathint before = writes;
+    keepPointsInTuple(e);
+    assert writes == before;
+}
+
+// expect: refuted
+rule aChoiceFits(bool c, uint8 x) { uint8 y = assert_uint8(c ? 300 : x); assert true; }
+
+rule aChoiceIsMadeToFit(bool c, uint8 x) { assert require_uint8(c ? 300 : x) <= 255; }
+
+// expect: refuted
+rule aQuotientFits(uint256 a, mathint b) { require b != 0; uint256 y = assert_uint256(a / b); assert true; }
+
+// expect: refuted
+rule aShiftFits(int8 a) { int8 y = assert_int8(a << 4); assert true; }
+
+// Only a comment has usum address a. debts[a]
+ghost mapping(address => mathint) debts;
+
+// expect: refuted
+rule noDebtIsNegative(address a) { assert debts[a] >= 0; }
