@@ -22,6 +22,8 @@ export interface TestFiles {
   readonly root: string;
   /** Nothing for a file that the test is not allowed to read. */
   open(name: string): ProjectFile | undefined;
+  /** `File.sol:Name`, if this is where forge writes that contract and the test may read it. */
+  artifactAt(name: string): string | undefined;
 }
 
 /** What cheatcodes know of the project. */

@@ -100,8 +100,10 @@ function fieldOrder(keys: string[], { harness }: Context): string[] {
 function guessed(json: Json, context: Context): Typed {
   if (json === null || typeof json === 'boolean') return { type: parseElementaryType('uint256')!, value: BigInt(json === true) };
   if (typeof json === 'string') {
-    const name = guessedType(json);
-    const value = coerced(json, PARSERS.find(([, type]) => type === name)!);
+    // forge pads hexadecimal text to whole bytes, but for what may be meant as an address.
+    const text = /^s0x[\da-fA-F]([\da-fA-F]{2})*$/.test(json) && json.length !== 42 ? `s0x0${json.slice(3)}` : json;
+    const name = guessedType(text);
+    const value = coerced(text, PARSERS.find(([, type]) => type === name)!);
     if (value === undefined) throw new Stuck('a JSON number does not fit a word');
     return { type: parseElementaryType(name)!, value };
   }

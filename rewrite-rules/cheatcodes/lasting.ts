@@ -1,7 +1,7 @@
 // What a revert leaves of `deal` and `etch`. forge undoes payments and not deals, so a deal's gain stays, and it undoes an
 // `etch` by clearing the code. When the transaction ends it saves that only if something else has touched the account.
 import { Code, type Machine, type Return, Stuck, toAddress, type World } from '../../src/kernel/evm/index.ts';
-import { add, any, eq, inRange, type Int, WORDS } from '../../src/kernel/term/index.ts';
+import { add, any, eq, type Int, mod, POW256 } from '../../src/kernel/term/index.ts';
 import type { EffectChange } from '../evm/row.ts';
 import { changingAccount, type Context, isSame, type Reply } from './cheat.ts';
 import { type AccountPart, type CheatState, type LastingChange, stateOf } from './state.ts';
@@ -13,8 +13,8 @@ export function noteLasting(change: AccountPart & { gain?: Int }, { state, depth
 
 function redone(world: World, { address, gain }: LastingChange, { path }: Machine): World {
   if (gain === undefined) return changingAccount(world, address, path, () => ({ code: Code.of(new Uint8Array()) }));
-  const balance = add(world.balances.read(address, path), gain);
-  if (!path.decide(inRange(balance, WORDS))) throw new Stuck('a revert undoes a payment that `deal` has overwritten, and the balance wraps');
+  // It wraps where a deal has taken away ether whose payment is now undone.
+  const balance = path.simplify(mod(add(world.balances.read(address, path), gain), POW256));
   return { ...world, balances: world.balances.write(address, balance, path) };
 }
 

@@ -58,7 +58,7 @@ function ascii(text: string): string {
 
 /** The contracts that `Name`, `File.sol` or `path/File.sol:Name` may mean. There is at least one. */
 export function contractsCalled(artifact: string, { harness }: Context): Contract[] {
-  const form = /^(?:([^.:][^:]*\.sol)(?::|$))?([\w$]*)$/.exec(artifact);
+  const form = /^(?:([^.:][^:]*\.sol)(?::|$))?([\w$]*)$/.exec(harness.files.artifactAt(artifact) ?? artifact);
   if (!form) throw new Stuck(`\`${artifact}\` names a contract by a version or by a file on disk, which is not supported`);
   const [, file = '', named] = form;
   const ending = `/${file}`;

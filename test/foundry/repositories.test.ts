@@ -1,9 +1,11 @@
 // Tests where other tools keep them, and tests that no proof decides.
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { loadFuzzTasks } from '../../src/tasks/fuzz.ts';
 import { tasksOf } from '../../src/tasks/jobs.ts';
-import { runTask } from '../../src/tasks/task.ts';
+import { attemptTask, runTask } from '../../src/tasks/task.ts';
 import { workspace } from '../project/workspace.ts';
 import { resultsIn, tasksIn } from './run-tests.ts';
 
@@ -54,10 +56,13 @@ test('results name their package, and an exported test makes no project of the r
 
 const open = workspace({
   '.env': 'KACT_SEVEN=7',
-  'foundry.toml': '[fuzz]\nruns = 30',
+  'data/a': 'a',
+  'foundry.toml':
+    '[profile.default]\nfs_permissions = [{ access = "read", path = "/" }]\n[fuzz]\nruns = 30',
   'test/Open.t.sol': `
   interface Vm {
     function envUint(string calldata) external view returns (uint256);
+    function readFile(string calldata) external view returns (string memory);
     function chainId(uint256) external;
     function toString(bytes calldata) external pure returns (string memory);
   }
@@ -66,6 +71,8 @@ const open = workspace({
     function test_holds(bytes memory data) public pure { assert(bytes(vm.toString(data)).length > 1); }
     function test_fails(bytes memory data) public pure { assert(bytes(vm.toString(data)).length < 6); }
     function test_variable() public view { assert(vm.envUint("KACT_SEVEN") == 7); }
+    function test_file() public view { assert(bytes(vm.readFile("data/a")).length == 1); }
+    function test_link() public view { vm.readFile("data/link"); }
     function test_words() public {
       try vm.chainId(2 ** 64) {}
       catch (bytes memory words) { assert(words.length == 1028); }
@@ -92,6 +99,15 @@ test('a test gets the value of a variable only if the user names it', async () =
     return runTask(all[0], {}).verdict;
   };
   assert.equal([await verdictWith([]), await verdictWith(['KACT_SEVEN'])], ['unknown', 'proved']);
+});
+
+test('a result that rests on a file is not kept, and no link leads out of the project', async () => {
+  symlinkSync(join(workspace({ secret: 's' }), 'secret'), join(open, 'data/link'));
+  const [file, link] = (await tasksIn(open, ['test_file', 'test_link'])).map((task) =>
+    attemptTask(task, {}, assert.unreachable),
+  );
+  assert.equal([file.result.verdict, file.isLasting], ['proved', false]);
+  assert.match(link.result.reason, /outside the project/);
 });
 
 test('with no runs the fuzzer passes a test, as forge does', async () => {

@@ -51,6 +51,16 @@ export class PermittedFiles implements TestFiles {
     return { name, kind: isFailure(kind) ? undefined : kind, text: () => textAt(path, name) };
   }
 
+  artifactAt(written: string): string | undefined {
+    const { foundry } = this.project;
+    if (!foundry || isSealed()) return undefined;
+    const [[out], path] = [foundryFolders(foundry, this.root, 'out'), resolve(this.root, written)];
+    const [, file, name] = /^([^/]+\.sol)\/([\w$]+)\.json$/.exec(relativeName(out, path)) ?? [];
+    // By default a test may read forge's output, and nothing else.
+    const isAllowed = (): boolean => !foundry.profile.find('fs_permissions') || this.mayRead(path);
+    return name !== undefined && isAllowed() ? `${file}:${name}` : undefined;
+  }
+
   /** The permissions for the nearest folder decide. */
   private mayRead(path: string): boolean {
     const around = (this.project.foundry?.profile.find('fs_permissions')?.items() ?? [])

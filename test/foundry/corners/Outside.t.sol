@@ -21,6 +21,7 @@ interface OutsideVm {
     function exists(string calldata) external view returns (bool);
     function expectCall(address, uint256, uint64, bytes calldata) external;
     function expectCallMinGas(address, uint256, uint64, bytes calldata) external;
+    function getCode(string calldata) external view returns (bytes memory);
     function getLabel(address) external view returns (string memory);
     function getMappingKeyAndParentOf(address, bytes32) external returns (bool, bytes32, bytes32);
     function getMappingLength(address, bytes32) external returns (uint256);
@@ -69,8 +70,8 @@ contract Undone {
     }
     // expect: refuted
     function test_dealIsUndone() public { try ledger.paysAndDeals(5) {} catch {} assert(SOMEONE.balance == 0); }
-    // expect: unknown
-    function test_balanceWraps() public { try ledger.paysAndDeals{value: 3}(0) {} catch {} assert(SOMEONE.balance == 0); }
+    // expect: proved
+    function test_balanceWraps() public { try ledger.paysAndDeals{value: 3}(0) {} catch {} assert(SOMEONE.balance == 2 ** 256 - 3); }
     // expect: proved
     function test_etchIsUndone() public { try ledger.etches() {} catch {} assert(SOMEONE.code.length == 0); }
     // expect: proved
@@ -207,6 +208,10 @@ contract Read {
         Pair memory pair = abi.decode(vm.parseJson(json, ".pairs"), (Pair[]))[0];
         assert(pair.amount == 7 && pair.who == address(0xab) && vm.parseJson(json, ".none").length == 0);
     }
+    // expect: proved
+    function test_oddDigits() public pure { assert(bytes2(abi.decode(vm.parseJson('["0xabc"]', "[0]"), (bytes))) == 0x0abc); }
+    // expect: proved
+    function test_artifact() public view { assert(keccak256(vm.getCode("./out/Outside.t.sol/Owned.json")) == keccak256(type(Owned).creationCode)); }
     // expect: proved
     function test_lines() public view {
         vm.readLine("foundry.toml");
