@@ -1,7 +1,6 @@
 // From the claims of an equivalence, one for each function, to its verdict.
 import type { ComparedFunction, Comparison } from '../base/result.ts';
 import { spelled } from '../base/span.ts';
-import { staticWords } from '../contract/abi-encoding.ts';
 import {
   budgeted,
   ClaimProof,
@@ -48,7 +47,6 @@ function proveEntry(
   const unrolled: Offer = (own, soFar) =>
     rounds.hasMatched ? { outcome: prove(equivalenceClaim(equivalence, entry, {}), own) } : soFar;
   const sampled: Offer = (own, soFar) => {
-    if (!entry.abi?.inputs.some(({ type }) => staticWords(type) === undefined)) return soFar;
     const outcome = prove(equivalenceClaim(equivalence, entry, { isSample: true }), own);
     return outcome.counterexample ? { outcome } : soFar;
   };

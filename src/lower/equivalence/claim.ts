@@ -16,7 +16,7 @@ import { oneOf } from '../protocol/state.ts';
 import { presentation } from '../protocol/story.ts';
 import type { SharedProducts } from './arithmetic.ts';
 import type { Entry, LinkedEquivalence } from './link.ts';
-import { outgoingAlike, outgoingRules } from './outgoing.ts';
+import { outgoingAlike, outgoingOf, outgoingRules } from './outgoing.ts';
 import { type Likeness, requireAll } from './likeness.ts';
 import type { Relation } from './relation.ts';
 import { continued, isPaused, type Rounds, type Visits } from './rounds.ts';
@@ -103,7 +103,7 @@ function* endsAlike(
 interface Means {
   readonly rounds?: Rounds;
   readonly products?: SharedProducts;
-  /** Set for a search among well-formed calldata, which can refute but not prove. */
+  /** Set for a search among the plainest runs, with well-formed calldata, which can refute but not prove. */
   readonly isSample?: boolean;
 }
 
@@ -144,7 +144,7 @@ class Turns {
     then: (machines: Pair<Machine>, path: ClaimPath) => Stage | undefined,
   ): Stage {
     const other = machines[otherSide(side)];
-    const { rounds, products } = this.means;
+    const { rounds, products, isSample } = this.means;
     const { semantics } = this.start.machines[side];
     const rules = [
       lastMemory,
@@ -162,7 +162,10 @@ class Turns {
       machine,
       shortcuts: copyLoops,
       after(end, later) {
-        if (end.outcome!.status !== 'success') assumePayable(end, later);
+        const hasFailed = end.outcome!.status !== 'success';
+        // Such runs differ mostly by answers that no one callee gives, and would crowd out the rest.
+        if (isSample && hasFailed && side === 0 && outgoingOf(end).length > 0) return undefined;
+        if (hasFailed) assumePayable(end, later);
         return then(side === 0 ? [end, other] : [other, end], later);
       },
     };

@@ -52,3 +52,19 @@ contract Commuted is Share {
 contract Inverted is Share {
     function part(uint256 a, uint256 b, uint256 c) external pure override returns (uint256) { unchecked { return a / c * b; } }
 }
+
+contract Picky {
+    uint256 pending;
+    function hand(Hook hook) external virtual { pending = 0; check(hook); }
+    function check(Hook hook) internal {
+        require(address(hook).code.length > 0);
+        uint256 answer = hook.ping(1);
+        require(answer != 1, "one");
+        require(answer != 2, "two");
+        require(answer != 3, "three");
+    }
+}
+
+contract Forgetful is Picky {
+    function hand(Hook hook) external override { check(hook); }
+}
