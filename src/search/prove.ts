@@ -58,12 +58,14 @@ export function counterexampleTo(
 /** One exploration with every shortcut, for a claim that is not worth a second. */
 export function proveAtOnce(claim: Claim, settings: ProofSettings): Outcome {
   const proof = new ClaimProof(claim, settings);
+  const budget = budgetOf(settings);
   const tactics = tacticsFor({
+    inferenceBudget: budget,
     usesShortcuts: true,
     merges: true,
     hidesProducts: claim.dropsReverts,
   });
-  return proof.outcomeOf(proof.explore(tactics, budgetOf(settings)));
+  return proof.outcomeOf(proof.explore(tactics, budget));
 }
 
 /** A caller that has its own search for what unknown code may do sets `searchesCallees`. */
