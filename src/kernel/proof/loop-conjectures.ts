@@ -209,6 +209,8 @@ function inductionOn(conjecture: Conjecture, entry: Machine, setting: LoopSettin
   const path = entry.path as ClaimPath;
   const rounds = variable(`${ROUNDS}${entry.openValues}`, NATURALS);
   const measure = new InferredMeasure();
+  // Widening hides the change from later paths, and the one that has shown it may be impossible.
+  let hasGrown = false;
   const requireAt = (now: Machine, count: Int, others: readonly Bool[] = []): void => {
     const goals = [
       ...others,
@@ -232,8 +234,8 @@ function inductionOn(conjecture: Conjecture, entry: Machine, setting: LoopSettin
       return head;
     },
     comeBack(visit, now) {
-      if (conjecture.changes.widen(visit, now))
-        throw new Stuck('a loop changes more than kact has guessed');
+      hasGrown ||= conjecture.changes.widen(visit, now);
+      if (hasGrown) throw new Stuck('a loop changes more than kact has guessed');
       requireAt(
         now,
         add(rounds, 1n),

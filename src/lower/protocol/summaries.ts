@@ -95,8 +95,11 @@ class Application {
     label = String(state.opened),
   ) {
     const locals = new Scope(given);
+    // A loop tells by the count after `at` that these are new in each round.
+    const unknownName = (name: string): string =>
+      `#summary ${summary.name}.${name} at ${label.trim()}`;
     for (const { name, type } of summary.variables)
-      locals.bind(name, unknownValue(type, `#${summary.name}.${name}${label}`), type);
+      locals.bind(name, unknownValue(type, unknownName(name)), type);
     this.standpoint = { ...standpoint, locals, earlier: withOld(state) };
     standpoint.path.relyOn(trusting(summary));
   }

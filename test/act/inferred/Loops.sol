@@ -134,3 +134,14 @@ contract Halver {
         left = power;
     }
 }
+
+contract Marker2 {
+    mapping(uint256 => uint256) marks;
+
+    function pick(uint256 round) internal pure returns (uint256) { return round; }
+
+    function mark(uint256 count) external {
+        require(gasleft() > 0 && gasleft() > 0 && gasleft() > 0);
+        for (uint256 i; i < count; i++) if (i > 9000) marks[pick(i)] = 1;
+    }
+}
