@@ -12,6 +12,7 @@ import * as toml from 'smol-toml';
 import actGrammar from '#built/act-grammar.json' with { type: 'json' };
 import cvlGrammar from '#built/cvl-grammar.json' with { type: 'json' };
 import lemmaGrammar from '#built/lemma-grammar.json' with { type: 'json' };
+import transitionsGrammar from '#built/transitions-grammar.json' with { type: 'json' };
 import parserVersion from '#built/parser-version.json' with { type: 'json' };
 import { bytesToHex, concatBytes } from '../../base/bytes.ts';
 import type { Host } from '../../base/host.ts';
@@ -33,6 +34,7 @@ const MODULES: Readonly<Record<string, unknown>> = {
   '#built/act-grammar.json': actGrammar,
   '#built/cvl-grammar.json': cvlGrammar,
   '#built/lemma-grammar.json': lemmaGrammar,
+  '#built/transitions-grammar.json': transitionsGrammar,
   '#built/parser-version.json': parserVersion,
 };
 
