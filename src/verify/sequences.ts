@@ -20,7 +20,12 @@ import { anyRequest, isAnyParty, send } from '../lower/protocol/calls.ts';
 import { assumeOfCall, assumeStanding } from '../lower/protocol/conditions.ts';
 import { deploying } from '../lower/protocol/deployment.ts';
 import { requireLines } from '../lower/protocol/hypotheses.ts';
-import { type InvariantSetting, type Move, movesOf } from '../lower/protocol/invariant-claims.ts';
+import {
+  type InvariantSetting,
+  type Move,
+  movesOf,
+  titleOf,
+} from '../lower/protocol/invariant-claims.ts';
 import { NO_REENTRY } from '../lower/protocol/semantics.ts';
 import {
   contractParties,
@@ -35,6 +40,9 @@ import { sharesTransaction } from '../lower/protocol/transactions.ts';
 import { CALLING_BACK, counterexampleTo, PLAIN_CALLEES } from '../search/index.ts';
 import { partsIn } from '../spec/expression.ts';
 import { linesOf } from '../spec/protocol.ts';
+import { movesBearingOn, writesBetween } from './footprints.ts';
+import type { Budgeted } from './groundwork.ts';
+import { byLength, type Deed, deepening, following, type Itinerary } from './itineraries.ts';
 
 const MAX_SEQUENCE_LENGTH = 8;
 /**
@@ -42,7 +50,8 @@ const MAX_SEQUENCE_LENGTH = 8;
  * answer on every machine.
  */
 const MAX_CALLS_TRIED = 1500;
-const LIKELIEST_CALLS_TRIED = 400;
+const SHORT_CALLS_TRIED = 500;
+const DEEP_CALLS_TRIED = 800;
 
 function withGift(state: State, label: string, path: ClaimPath): State {
   const payee = oneOf(contractParties(state), `payee of ${label}`, path);
@@ -51,56 +60,70 @@ function withGift(state: State, label: string, path: ClaimPath): State {
   return { ...state, world: credit(state.world, payee.address, gift, path) };
 }
 
-function hasChanged({ world: before }: State, { world: after }: State): boolean {
+function usesEtherIn({ plan }: InvariantSetting): boolean {
+  const contracts = [plan.contract, ...plan.accounts.flatMap((account) => account.contracts)];
   return (
-    before.ghosts !== after.ghosts ||
-    after.accounts.some(
-      ({ storage, transient, isDestroyed }, i) =>
-        storage !== before.accounts[i]?.storage ||
-        transient !== before.accounts[i].transient ||
-        isDestroyed,
-    )
+    partsIn(linesOf(plan)).some((part) => part.kind === 'account' && part.fact === 'balance') ||
+    contracts.some(({ runtime }) => mayRun(runtime.bytes, READS_BALANCE))
   );
+}
+
+function mayWrite(move: Move): boolean {
+  if (move === 'outside') return true;
+  const { abi, contract } = move;
+  return abi
+    ? abi.mutability !== 'view' && abi.mutability !== 'pure'
+    : contract.abi.hasFallback || contract.abi.hasReceive || contract.abi.functions.length === 0;
 }
 
 class Search {
   private readonly usesEther: boolean;
-  private readonly moves: readonly Move[];
+  /** The moves of the last replay. */
+  private replayed: readonly Move[] = [];
 
   constructor(
     private readonly setting: InvariantSetting,
-    /** The moves that may break the invariant, the likeliest first. */
-    private readonly suspects: readonly Move[],
+    private readonly callees: Extension,
     private triesLeft: number,
+    private readonly settings: Budgeted,
   ) {
-    const { plan } = setting;
-    const contracts = [plan.contract, ...plan.accounts.flatMap((account) => account.contracts)];
-    this.usesEther =
-      partsIn(linesOf(plan)).some((part) => part.kind === 'account' && part.fact === 'balance') ||
-      contracts.some(({ runtime }) => mayRun(runtime.bytes, READS_BALANCE));
-    this.moves = movesOf(plan).filter((move) =>
-      move === 'outside' ? this.usesEther : this.mayWrite(move),
-    );
+    this.usesEther = usesEtherIn(setting);
   }
 
-  get isExhausted(): boolean {
-    return this.triesLeft < 0;
+  private get isExhausted(): boolean {
+    return this.triesLeft < 0 || this.settings.budget.isSpent;
   }
 
-  private mayWrite(move: Move): boolean {
-    if (move === 'outside') return true;
-    const { abi, contract } = move;
-    return abi
-      ? abi.mutability !== 'view' && abi.mutability !== 'pure'
-      : contract.abi.hasFallback || contract.abi.hasReceive || contract.abi.functions.length === 0;
-  }
-
-  claim(length: number): Claim {
+  private along(itinerary: Itinerary): Counterexample | undefined {
     const start: Claim['start'] = (path) =>
       deploying(this.setting, true, path, {
-        done: (state, _, later) => this.goOn(state, 1, length, later),
+        done: (state, _, later) => this.goOn(state, [], itinerary, later),
       });
-    return { ...presentation(this.setting), title: `${length} calls from deployment`, start };
+    const claim = { ...presentation(this.setting), title: itinerary.title, start };
+    return counterexampleTo(claim, this.settings, [this.callees]);
+  }
+
+  shortest(itineraryOf: (length: number) => Itinerary): SequenceFindings {
+    for (let length = 0; length <= MAX_SEQUENCE_LENGTH; length++) {
+      const counterexample = this.along(itineraryOf(length));
+      if (counterexample) return { counterexample, length };
+      if (this.isExhausted) return { length: length - 1 };
+    }
+    return { length: MAX_SEQUENCE_LENGTH };
+  }
+
+  /** A sequence of any length, without the calls that it turns out not to need. */
+  shortened(itinerary: Itinerary): SequenceFindings | undefined {
+    let counterexample = this.along(itinerary);
+    if (!counterexample) return undefined;
+    let moves = this.replayed;
+    this.triesLeft = Infinity;
+    for (let i = moves.length - 2; i >= 0; i--) {
+      const fewer = moves.toSpliced(i, 1);
+      const shorter = this.along(following(fewer));
+      if (shorter) [counterexample, moves] = [shorter, fewer];
+    }
+    return { counterexample, length: moves.length };
   }
 
   /** The next call is in a later transaction, or in the same one where that can be told. */
@@ -118,34 +141,30 @@ class Search {
 
   private goOn(
     earlier: State,
-    position: number,
-    length: number,
+    deeds: readonly Deed[],
+    itinerary: Itinerary,
     path: ClaimPath,
   ): Stage | undefined {
     const { setting } = this;
-    if (position > length) {
+    if (itinerary.checks(deeds)) {
+      if (path.isReplay) this.replayed = deeds.map(({ move }) => move);
       const isDestroyed = earlier.world.accounts.some((account) => account.isDestroyed);
       const last = isDestroyed ? { ...earlier, world: endTransaction(earlier.world) } : earlier;
-      requireLines(
-        setting.plan.holds,
-        length === 0 ? 'after the constructor' : 'after these calls',
-        last,
-        setting,
-        path,
-      );
-      return undefined;
+      const occasion = deeds.length === 0 ? 'after the constructor' : 'after these calls';
+      requireLines(setting.plan.holds, occasion, last, setting, path);
     }
-    const moves =
-      position === length ? this.suspects.filter((move) => this.mayWrite(move)) : this.moves;
-    if (moves.length === 0 || this.isExhausted) return undefined;
-    const label = `call ${position}`;
+    const moves = itinerary.movesAfter(deeds);
+    if (moves.length === 0) return undefined;
+    if (!path.isReplay && (this.triesLeft < 0 || !itinerary.allows(deeds))) return undefined;
+    const label = `call ${deeds.length + 1}`;
     const move = oneOf(moves, label, path);
     this.triesLeft--;
     const state = this.before(label, earlier, path);
     const next = (end: State, later: ClaimPath): Stage | undefined => {
       this.triesLeft--;
       assumeStanding(end, setting, later);
-      return this.goOn(end, position + 1, length, later);
+      const deed = { move, writes: writesBetween(state, end, later) };
+      return this.goOn(end, [...deeds, deed], itinerary, later);
     };
     assumeStanding(state, setting, path);
     if (move === 'outside')
@@ -160,10 +179,7 @@ class Search {
       state,
       { setting, reentry: NO_REENTRY, interest: 'successes' },
       path,
-      ({ state: end }, later) =>
-        this.usesEther || later.simplify(request.value) !== 0n || hasChanged(state, end)
-          ? next(end, later)
-          : undefined,
+      ({ state: end }, later) => next(end, later),
     );
   }
 }
@@ -174,35 +190,31 @@ export interface SequenceFindings {
   readonly length: number;
 }
 
-function shortest(
-  search: Search,
-  callees: Extension,
-  settings: ReturnType<typeof budgeted>,
-): SequenceFindings {
-  for (let length = 0; length <= MAX_SEQUENCE_LENGTH; length++) {
-    const counterexample = counterexampleTo(search.claim(length), settings, [callees]);
-    if (counterexample) return { counterexample, length };
-    if (search.isExhausted || settings.budget.isSpent) return { length: length - 1 };
-  }
-  return { length: MAX_SEQUENCE_LENGTH };
-}
-
 /**
- * A replayed sequence whose last move is one of the suspects. The first of them, with no calls
- * back, has the first turn.
+ * A replayed sequence whose last move is one of the suspects. The moves that bear on them come first,
+ * in short sequences and then in long ones. The last turn goes to all moves, with calls back.
  */
 export function searchSequences(
   setting: InvariantSetting,
-  suspects: readonly Move[],
+  failing: readonly Move[],
   settings: ProofSettings,
 ): SequenceFindings {
-  const whole = budgeted(settings);
-  const likeliest = shortest(
-    new Search(setting, suspects.slice(0, 1), LIKELIEST_CALLS_TRIED),
-    PLAIN_CALLEES,
-    budgeted(whole, 1 / 2),
+  const [whole, usesEther] = [budgeted(settings), usesEtherIn(setting)];
+  const all = movesOf(setting.plan);
+  const moves = all.filter((move) => (move === 'outside' ? usesEther : mayWrite(move)));
+  const suspects = [...new Set(failing.map(titleOf))].flatMap((title) =>
+    all.filter((move) => titleOf(move) === title && mayWrite(move)),
   );
-  return likeliest.counterexample
-    ? likeliest
-    : shortest(new Search(setting, suspects, MAX_CALLS_TRIED), CALLING_BACK, whole);
+  const bearing = movesBearingOn(suspects, moves, setting, usesEther, budgeted(whole, 1 / 4));
+  const guided = { moves: bearing, suspects };
+  const plainSearch = (tries: number, share: number): Search =>
+    new Search(setting, PLAIN_CALLEES, tries, budgeted(whole, share));
+  const short = plainSearch(SHORT_CALLS_TRIED, 1 / 3).shortest(byLength(guided, true));
+  if (short.counterexample) return short;
+  return (
+    plainSearch(DEEP_CALLS_TRIED, 2 / 3).shortened(deepening(guided)) ??
+    new Search(setting, CALLING_BACK, MAX_CALLS_TRIED, whole).shortest(
+      byLength({ moves, suspects }, false),
+    )
+  );
 }

@@ -118,7 +118,10 @@ function factsPerStage(quantities: readonly Quantity[], stageCount: number): Exp
     .slice(0, MAX_STAGES)
     .flatMap(({ quantity, stage }) => {
       const others = quantities.filter(
-        (other) => other !== quantity && goTogether(quantity, other),
+        (other) =>
+          other !== quantity &&
+          isScalar(other) === isScalar(quantity) &&
+          goTogether(quantity, other),
       );
       const compared =
         quantity.type.bits === 8 ? others.filter(isNumber).slice(0, MAX_SUMMANDS) : [];
