@@ -1,8 +1,9 @@
 // Where the two cases of a branch meet again. Paths are merged there, but only in code whose paths
 // multiply.
+import { groupBy } from '../base/maps.ts';
 import { ConcretePath, type Machine, step } from '../kernel/evm/index.ts';
 import type { Join } from '../kernel/proof/merge.ts';
-import type { Model } from '../kernel/term/index.ts';
+import { isConstant, type Model } from '../kernel/term/index.ts';
 
 /**
  * A merged path has larger terms, which pays only once a branch has multiplied the paths this
@@ -11,21 +12,39 @@ import type { Model } from '../kernel/term/index.ts';
 const SPLITS_BEFORE_MERGING = 16;
 const MAX_PROBE_STEPS = 4000;
 
+interface Place extends Omit<Join, 'message'> {
+  /** For each item of the stack, itself if it may be a return address. */
+  readonly targets: readonly (bigint | undefined)[];
+}
+
+const keyOf = ({ pc, height }: Omit<Join, 'message'>): string => `${pc} ${height}`;
+
+/** Two cases that pass through one function, called from different lines, have not met yet. */
+const returnAlike = (a: Place, b: Place): boolean =>
+  a.targets.every((target, i) => target === undefined || (b.targets[i] ?? target) === target);
+
 /**
  * The places that a real run passes in this frame, until it comes back to where it is now: the
  * cases of a loop's test share none.
  */
-function placesAhead(machine: Machine, model: Model): string[] {
+function placesAhead(machine: Machine, model: Model): Place[] {
   const probe = machine.clone(new ConcretePath(model));
   const { message } = probe.frame!;
-  const place = (): string => `${probe.frame!.pc} ${probe.frame!.stack.length}`;
-  const [start, places] = [place(), [] as string[]];
+  const place = (): Place => {
+    const { pc, stack, code } = probe.frame!;
+    const targets = stack.map((item) =>
+      isConstant(item) && item < code.knownEnd && code.isJumpTarget(item) ? item : undefined,
+    );
+    return { pc, height: stack.length, targets };
+  };
+  const [start, places] = [keyOf(place()), [] as Place[]];
   try {
     for (let steps = 0; steps < MAX_PROBE_STEPS && !probe.outcome; steps++) {
       step(probe);
       if (probe.frame?.message !== message || probe.task) continue;
-      if (place() === start) break;
-      places.push(place());
+      const here = place();
+      if (keyOf(here) === start) break;
+      places.push(here);
     }
   } catch {
     // The probe only advises; merging anywhere, or nowhere, is sound.
@@ -61,10 +80,11 @@ export class JoinFinder {
       second
     ) {
       const [one, other] = [placesAhead(machine, first), placesAhead(machine, second)];
-      const passed = new Set(one);
-      const shared = other.find((place) => passed.has(place));
-      const [pc, height] = shared?.split(' ').map(Number) ?? [];
-      if (shared) this.found.set(site, { pc, height });
+      const passed = groupBy(one, keyOf);
+      const shared = other.find((place) =>
+        passed.get(keyOf(place))?.some((twin) => returnAlike(twin, place)),
+      );
+      if (shared) this.found.set(site, { pc: shared.pc, height: shared.height });
     }
     const join = this.found.get(site);
     return join && { ...join, message: machine.frame!.message };

@@ -22,10 +22,12 @@ import {
   isWithin,
   ite,
   linear,
+  type Node,
   not,
   sub,
   WORDS,
 } from '../term/index.ts';
+import { comparisonIn } from './loops.ts';
 import type { PathState, SymbolicPath } from './symbolic-path.ts';
 
 /** An instruction in one frame, with the height of the stack there. */
@@ -95,12 +97,19 @@ function areAlike(
   );
 }
 
-/** What the two differ by is kept apart from what they share, so that sums stay sums. */
+/**
+ * What the two differ by is kept apart from what they share, so that sums stay sums. Where the
+ * condition is about the shared part, each branch that follows would test a longer sum, and a plain
+ * choice is also how a spec states it.
+ */
 function either(condition: Bool, a: Int, b: Int): Int {
-  const shared = linear(b).atoms;
-  return linear(a).atoms.some((atom) => shared.includes(atom))
-    ? add(b, ite(condition, sub(a, b), 0n))
-    : ite(condition, a, b);
+  const shared = linear(a).atoms.filter((atom) => linear(b).atoms.includes(atom));
+  const tested = comparisonIn(condition);
+  const isTested = (atom: Node): boolean =>
+    tested !== undefined && linear(tested.form).atoms.includes(atom);
+  return shared.length === 0 || shared.every(isTested)
+    ? ite(condition, a, b)
+    : add(b, ite(condition, sub(a, b), 0n));
 }
 
 function mergeTwo(

@@ -1,6 +1,12 @@
 // A call from outside, as a stage of a claim.
 import { creationInPlace } from '../../../rewrite-rules/evm/messages.ts';
-import { boundedLength, encodeCall, unknownValue } from '../../contract/abi-encoding.ts';
+import { withEffects } from '../../../rewrite-rules/evm/row.ts';
+import {
+  boundedLength,
+  encodeCall,
+  staticWords,
+  unknownValue,
+} from '../../contract/abi-encoding.ts';
 import type { AbiFunction, Parameter } from '../../contract/contract.ts';
 import { describeOutcome } from '../../contract/outcomes.ts';
 import { ADDRESS, formatValue, type Value } from '../../contract/values.ts';
@@ -34,6 +40,7 @@ import {
 } from '../../kernel/term/index.ts';
 import { anyCalldata } from '../any-calldata.ts';
 import { lookingAhead } from '../lookahead.ts';
+import { looseCalldata } from '../loose-calldata.ts';
 import { withAnyEarlierWrites, withAnyWarmth, withWarmStart } from '../warmth.ts';
 import { checkingAtKnownCallees, checkingCallers } from './conditions.ts';
 import { decodeAll } from './functions.ts';
@@ -61,6 +68,8 @@ export interface Request extends Entry {
   readonly value: Int;
   /** Set where the value is only shown to the code. */
   readonly isPaid?: boolean;
+  /** Set where the data is any bytes that select the function. */
+  readonly isAny?: boolean;
 }
 
 /** Which runs of a call matter, and whether its output does. */
@@ -113,7 +122,7 @@ export function anyRequest(
   }
   const { data, encoded } = anyCalldata(party.contract.abi, abi, label, path);
   if (!abi) return { ...common, ...plainCalldata(data) };
-  return { ...common, data, args: () => decodeAll(abi.inputs, encoded, path).items };
+  return { ...common, data, isAny: true, args: () => decodeAll(abi.inputs, encoded, path).items };
 }
 
 export const isAnyParty = (address: Int, state: State): Bool =>
@@ -177,6 +186,10 @@ export interface Sending {
   readonly rules?: Extension;
 }
 
+/** Whether its items lie at offsets that are themselves read from the calldata. */
+const isNested = ({ type }: Parameter): boolean =>
+  type.kind === 'array' && staticWords(type.element) === undefined;
+
 /** Sends a message from an account that can pay for it. */
 export function send(
   request: Request,
@@ -231,6 +244,10 @@ export function send(
     extend,
     callSemantics(setting, state, reentry),
   );
+  if (setting.abstraction && request.isAny && abi!.inputs.some(isNested) && !path.isReplay) {
+    setting.abstraction.forgetsCalldata = true;
+    semantics = withEffects(semantics, looseCalldata(request.label));
+  }
   if (interest !== 'all runs')
     semantics = extend(
       semantics,

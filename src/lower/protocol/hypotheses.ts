@@ -182,7 +182,7 @@ export function requireAssumed(
 
 /** Takes the lines that may fail here out of the sieve. */
 function sift(lines: readonly Expr[], evaluator: Evaluator, sieve: Sieve, path: ClaimPath): void {
-  if (!(path instanceof SymbolicPath)) return;
+  if (!(path instanceof SymbolicPath) || path.isRehearsal) return;
   for (const line of lines.filter((candidate) => sieve.has(candidate)))
     if (!followsEasily(settled(valueIn(line, evaluator), path), path)) sieve.delete(line);
 }

@@ -80,7 +80,9 @@ export function describeMove(move: Move): string {
 const WHERE_IT_CALLS = 'where unknown code is called, which may call back';
 
 /** `onReentry` hears if the contract may be called during a call of its deployer. */
-export function deploymentClaim(setting: InvariantSetting, onReentry = (): void => {}): Claim {
+export function deploymentClaim(whole: InvariantSetting, onReentry = (): void => {}): Claim {
+  // A call of the deployer to itself is run, since the contract may come into being there.
+  const setting = { ...whole, ownCalls: undefined };
   const { plan } = setting;
   const deployed: Deployed = {
     onReentry,

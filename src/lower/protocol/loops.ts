@@ -1,5 +1,5 @@
 // What invariants and properties tell the proof of a loop.
-import type { Extension, Machine } from '../../kernel/evm/index.ts';
+import { type Extension, type Machine, mayRun, SENDS_MESSAGES } from '../../kernel/evm/index.ts';
 import {
   LoopGuesses,
   type LoopLogic,
@@ -14,9 +14,9 @@ import { isDefined, type Reference } from '../../spec/scope.ts';
 import { type LoopReader, loopSections, readAtHead } from '../loop-sections.ts';
 import { withAllGhostsUnknown } from './ghost-values.ts';
 import { demand, followsEasily } from './goals.ts';
-import { everywhere, instancesIn } from './hypotheses.ts';
+import { everywhere, instancesIn, linesAt } from './hypotheses.ts';
 import { settled } from './logic.ts';
-import { evaluatorIn, ProtocolView, type Standpoint, variablesOf } from './scopes.ts';
+import { evaluatorIn, ProtocolView, type Standpoint, variablesOf, withOld } from './scopes.ts';
 import { contractParties, partyNamed, type Setting, type State, stateOf } from './state.ts';
 
 const COMPARISONS = new Set(['==', '=/=', '<', '<=', '>', '>=']);
@@ -33,9 +33,25 @@ const comparedIn = (lines: readonly Expr[]): Expr[] =>
  * The invariant under proof and those that it uses, which a round may well keep. Where it does
  * not, the numbers that the invariant compares may still change in a way that can be summed up.
  */
-function observed(state: State, setting: Setting, { path }: Machine): Term[] {
-  const { plan } = setting;
-  if (plan.kind !== 'invariant') return [];
+function observed(start: State, setting: Setting, machine: Machine): Term[] {
+  const [{ plan }, { path }, state] = [setting, machine, stateOf(start, machine)];
+  // A round that calls out needs what holds during calls, and keeps the relations to the start.
+  const duringCalls = instancesIn(state, setting)
+    .filter((instance) => plan.kind === 'rule' || instance.plan.duringCalls)
+    .filter(({ self }) => mayRun(self.contract!.runtime.bytes, SENDS_MESSAGES))
+    .flatMap(({ plan: used, self }) => {
+      const standpoint = {
+        setting,
+        path,
+        self,
+        earlier: withOld(start),
+        locals: variablesOf(used),
+      };
+      return linesAt('during calls', used, true).map((line) =>
+        settled(everywhere(line, state, used, standpoint), path),
+      );
+    });
+  if (plan.kind !== 'invariant') return duringCalls;
   const self = partyNamed(state, SELF)!;
   const evaluator = evaluatorIn(state, { setting, path, self, locals: variablesOf(plan) });
   const lines = plan.holds.map((line) => {
@@ -56,7 +72,9 @@ function observed(state: State, setting: Setting, { path }: Machine): Term[] {
     const { value } = evaluator.isolated((own) => own.value(part));
     return isTerm(value) ? value : 0n;
   });
-  return [...lines, ...hypotheses, ...numbers].map((term) => settled(term, path));
+  return [...lines, ...hypotheses, ...numbers]
+    .map((term) => settled(term, path))
+    .concat(duringCalls);
 }
 
 const loopLogic = (setting: Setting): LoopLogic => ({
@@ -103,7 +121,7 @@ export function loopSetting(setting: Setting, start: State, mustEnd: boolean): L
   );
   return {
     mustEnd: () => mustEnd,
-    observe: (machine) => (isDeployed ? observed(stateOf(start, machine), setting, machine) : []),
+    observe: (machine) => (isDeployed ? observed(start, setting, machine) : []),
     forgetGhosts: withAllGhostsUnknown,
     logic: loopLogic(setting),
   };

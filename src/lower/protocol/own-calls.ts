@@ -81,9 +81,14 @@ export function assumeAroundOwnCall(
 
 function byInduction(setting: Setting, start: State): Extension {
   const { ownCalls, assumed, plan } = setting;
-  const when = (call: Call, machine: Machine): Bool =>
-    reentered(call, start, machine) !== undefined &&
-    (!call.paysValue || canPay(machine.world, call.caller, call.value, machine.path));
+  const when = (call: Call, machine: Machine): Bool => {
+    const callee = reentered(call, start, machine);
+    // To an invariant that does not know the callee, a summary may speak of the call.
+    const mayBeSummarised =
+      setting.summaries.length > 0 && callee?.index !== machine.frame?.account;
+    if (!callee || mayBeSummarised) return false;
+    return !call.paysValue || canPay(machine.world, call.caller, call.value, machine.path);
+  };
   const effect = (call: Call, machine: Machine): Effect => {
     const [label, path] = [String(machine.openValues), machine.path as ClaimPath];
     const { succeeds, output } = unknownAnswer(label);

@@ -54,8 +54,8 @@ import { SELF } from '../../spec/expression.ts';
 import { anyCalldata, anyCreationArguments } from '../any-calldata.ts';
 import { ACCT_ID, unknownEnvironment } from '../environment.ts';
 import { endingPast } from '../lookahead.ts';
+import { looseCalldata } from '../loose-calldata.ts';
 import { Scene, semanticsOfContract } from '../scene.ts';
-import { LOOSE_CALLDATA } from './survey-data.ts';
 
 /** What one survey looks out for. It throws `Stuck` at whatever it cannot allow. */
 export interface Watch {
@@ -148,7 +148,7 @@ function entryClaim(contract: Contract, entry: Entry, watch: Watch, context: Con
     leavingOthersUnknown(watch),
     endingPast(instructions, base),
   ].reduce(extend, base);
-  const rules = [LOOSE_CALLDATA, isProxy ? NO_UPGRADE : {}].reduce(withEffects, plain);
+  const rules = [looseCalldata('the call'), isProxy ? NO_UPGRADE : {}].reduce(withEffects, plain);
   const semantics = watch.rules?.(rules) ?? rules;
   const guesses = new LoopGuesses();
   const shortcuts = [

@@ -334,3 +334,58 @@ export function resizedArray({ dialect, dice, either }) {
     ],
   };
 }
+
+/** Sends itself any selector. Only that way can a guarded function be reached, and not under `delegatecall`. */
+export function callsItself({ cell, cap, dice, either }) {
+  const isDelegated = dice.oneIn(2);
+  const [way, limit] = isDelegated
+    ? [either('delegatecall', 'call'), cap + 1]
+    : ['call', either(cap, cap + 1)];
+  return {
+    kind: 'shortcuts',
+    functions: [
+      {
+        name: 'dispatch',
+        parameters: 'uint32 selector',
+        body: `(bool ok,) = address(this).${way}(abi.encodeWithSelector(bytes4(selector))); require(ok);`,
+      },
+      {
+        name: 'inner',
+        body: `require(msg.sender == address(this)); if (${limit} > ${cap}) { ${cell.breach} }`,
+      },
+    ],
+  };
+}
+
+/** Keeps a proposal, whose bound no statement mentions and kact has to find. */
+export function proposed({ cell, cap, either }) {
+  return {
+    kind: 'shortcuts',
+    members: ['uint256 proposal;'],
+    functions: [
+      {
+        name: 'propose',
+        parameters: 'uint256 v',
+        body: `require(v <= ${either(cap, cap + 1)}); proposal = v;`,
+      },
+      { name: 'accept', body: `if (proposal > ${cap}) { ${cell.breach} }` },
+    ],
+  };
+}
+
+/** Compares a counter from before and after unknown code, which calls back may only raise. */
+export function acrossCallBack({ cell, dialect, either }) {
+  return {
+    kind: 'shortcuts',
+    callsOut: true,
+    members: ['uint256 turn;'],
+    functions: [
+      { name: 'pass', body: 'require(turn < 1000); turn += 1;' },
+      { name: 'rewind', body: either('turn = turn;', 'turn = 0;') },
+      {
+        name: 'await',
+        body: `uint256 seen = turn; ${dialect.call('msg.sender')} require(ok); if (turn < seen) { ${cell.breach} }`,
+      },
+    ],
+  };
+}

@@ -93,3 +93,69 @@ contract Puller {
         require(ok);
     }
 }
+
+// Only within a call to itself does it write on both sides of unknown code.
+contract Careless {
+    uint256 count;
+
+    function pay() external {
+        require(msg.sender == address(this));
+        count++;
+        (bool ok,) = tx.origin.call("");
+        require(ok);
+        count++;
+    }
+
+    function relay(uint32 selector) external {
+        (bool ok,) = address(this).call(abi.encode(bytes4(selector)));
+        require(ok);
+    }
+}
+
+contract Tool {
+    address public maker = msg.sender;
+    uint256 size;
+
+    constructor(uint256 first) {
+        size = first;
+    }
+}
+
+// Only within a call to itself does it make a large tool.
+contract Workshop {
+    function make() external {
+        new Tool(msg.sender == address(this) ? 9 : 1);
+    }
+
+    function relay(uint32 selector) external {
+        (bool ok,) = address(this).call(abi.encode(bytes4(selector)));
+        require(ok);
+    }
+}
+
+contract Batch {
+    uint256 fee;
+    uint256 changes;
+
+    function setFee(uint256 next) external {
+        require(next <= 100);
+        fee = next;
+        changes++;
+    }
+
+    function multicall(bytes[] calldata calls) external {
+        for (uint256 i; i < calls.length; i++) {
+            (bool ok,) = address(this).delegatecall(calls[i]);
+            require(ok);
+        }
+    }
+}
+
+// Two calls may have different items at the same offsets.
+contract Lengths {
+    uint256 last;
+
+    function note(bytes[] calldata items) external {
+        last = items[0].length;
+    }
+}
