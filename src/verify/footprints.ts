@@ -1,5 +1,12 @@
 // What calls read and write, by which the search for a sequence leaves out those that cannot matter.
-import { NARROWING, type Path, type World } from '../kernel/evm/index.ts';
+import {
+  type Call,
+  InfeasiblePath,
+  type Machine,
+  NARROWING,
+  type Path,
+  type World,
+} from '../kernel/evm/index.ts';
 import type { Claim, ProofSettings } from '../kernel/proof/index.ts';
 import { SymbolicPath } from '../kernel/proof/symbolic-path.ts';
 import {
@@ -14,6 +21,7 @@ import {
 } from '../kernel/term/index.ts';
 import { anyRequest, isAnyParty, send } from '../lower/protocol/calls.ts';
 import type { InvariantSetting, Move } from '../lower/protocol/invariant-claims.ts';
+import { reentered } from '../lower/protocol/own-calls.ts';
 import { evaluatorIn, variablesOf } from '../lower/protocol/scopes.ts';
 import { NO_REENTRY } from '../lower/protocol/semantics.ts';
 import {
@@ -127,7 +135,14 @@ export function movesBearingOn(
     if (party.contract !== move.contract) return undefined;
     const request = anyRequest({ party, abi: move.abi }, 'the call', setting, path);
     path.assume(not(isAnyParty(request.sender, state)), NARROWING);
-    const sending = { setting, reentry: NO_REENTRY, interest: 'successes' } as const;
+    // A call of a contract to itself may write anything, and is costly to follow.
+    const when = (call: Call, machine: Machine): false => {
+      if (!reentered(call, state, machine)) return false;
+      footprints.get(move)!.writes.add(ELSEWHERE);
+      throw new InfeasiblePath();
+    };
+    const rules = { call: [{ name: 'call.not-followed', when, effect: () => ({}) }] };
+    const sending = { setting, reentry: NO_REENTRY, interest: 'successes', rules } as const;
     return send(request, state, sending, path, ({ state: end }, later) => {
       const { reads, writes } = footprints.get(move)!;
       const written = writesBetween(state, end, later);

@@ -45,3 +45,10 @@ export function explained(
   const told = explain(reason ?? '');
   return { verdict, reason: told, open: [{ ...open[0], reason: told }, ...open.slice(1)] };
 }
+
+/** For a claim that covers runs which need not be real. */
+export function unlessRefuted(outcome: Outcome, problem: string): Outcome {
+  if (!outcome.counterexample) return outcome;
+  const reason = `${outcome.counterexample.failure!.statement} ${problem}`;
+  return { ...outcome, verdict: 'unknown', reason, counterexample: undefined };
+}

@@ -117,8 +117,8 @@ function supported({ setting }: Induction, groundwork: Groundwork): Induction | 
 }
 
 /** For an invariant that is broken while the contract calls itself, and mended before it returns. */
-function unrolled({ setting }: Induction, groundwork: Groundwork): Induction | undefined {
-  if (!setting.ownCalls?.skipped) return undefined;
+function unrolled({ setting, sequence }: Induction, groundwork: Groundwork): Induction | undefined {
+  if (!setting.ownCalls?.skipped || sequence().counterexample) return undefined;
   const settings = budgeted(groundwork.settings, SHARE_FOR_UNROLLING);
   return new Induction({ ...setting, ownCalls: undefined }, groundwork, settings);
 }

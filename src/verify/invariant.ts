@@ -3,7 +3,7 @@ import { getOrCompute } from '../base/maps.ts';
 import type { PartResult } from '../base/result.ts';
 import type { Outcome } from '../kernel/proof/index.ts';
 import type { InvariantPlan } from '../lower/protocol/plan.ts';
-import { explained, type Groundwork, lacking, usableBy } from './groundwork.ts';
+import { explained, type Groundwork, lacking, unlessRefuted, usableBy } from './groundwork.ts';
 import { type CheckedStep, induct, type Induction } from './induction.ts';
 import { partResultOf } from './parts.ts';
 
@@ -31,9 +31,7 @@ function unproved(plan: InvariantPlan, induction: Induction, groundwork: Groundw
       ? `; no sequence of up to ${length} call${length === 1 ? '' : 's'} from deployment was found to break it`
       : '';
   const missing = lacking(plan, groundwork);
-  const open: Outcome = outcome.counterexample
-    ? { ...outcome, verdict: 'unknown', reason: partResultOf(induction.failure!).reason }
-    : outcome;
+  const open = unlessRefuted(outcome, 'cannot be shown');
   if (!breaking)
     return {
       ...common,

@@ -17,7 +17,14 @@ import type { Expr } from '../spec/expression.ts';
 import { signatureOfEntry } from '../spec/protocol.ts';
 import { attempt } from './attempts.ts';
 import { proveCovers } from './covers.ts';
-import { type Budgeted, explained, type Groundwork, lacking, usableBy } from './groundwork.ts';
+import {
+  type Budgeted,
+  explained,
+  type Groundwork,
+  lacking,
+  unlessRefuted,
+  usableBy,
+} from './groundwork.ts';
 import { inductionWith, SHARE_FOR_UNROLLING, sifterOf } from './induction.ts';
 import { type Checked, checked, partResultOf } from './parts.ts';
 import { stepsOwed } from './steps.ts';
@@ -123,12 +130,6 @@ class RuleProof {
   }
 }
 
-function unlessRefuted(outcome: Outcome, problem: string): Outcome {
-  if (!outcome.counterexample) return outcome;
-  const reason = `${outcome.counterexample.failure!.statement} ${problem}`;
-  return { ...outcome, verdict: 'unknown', reason, counterexample: undefined };
-}
-
 /** A rule's first state need not meet the lines that were found to support an invariant. */
 const lastingIn = (plan: RulePlan, groundwork: Groundwork): InvariantPlan[] =>
   usableBy(plan, groundwork).filter((used) => groundwork.isInductive(used));
@@ -149,6 +150,36 @@ interface Supported {
   readonly premises?: readonly Outcome[];
 }
 
+/** Proves the rule with as few of the relations as it needs, and those that `completed` adds. */
+function provedWith(
+  relations: Support,
+  completed: (needed: readonly Expr[]) => Support,
+  plain: RuleProof,
+  groundwork: Groundwork,
+): Supported | undefined {
+  const { plan } = plain.setting;
+  const trying = groundwork.searchSettings();
+  let found: Supported = { proof: plain };
+  while (found.proof.failure) {
+    const { part, isReentered } = found.proof.failure;
+    if (!part || !isReentered) return undefined;
+    const suffices = (lines: readonly Expr[]): boolean => {
+      const setting = settingWith(plan, groundwork, relations.with(lines));
+      return isProved(proveAtOnce(ruleClaim({ ...setting, part, sieve: new Set() }), trying));
+    };
+    const given = found.support?.lines ?? [];
+    const more = suffices(relations.lines) ? leastAddition(given, relations.lines, suffices) : [];
+    if (more.length === 0) return undefined;
+    const support = completed([...given, ...more]);
+    const { failure, outcomes } = inductionWith(support, groundwork);
+    if (failure) return undefined;
+    const setting = settingWith(plan, groundwork, support);
+    const proof = new RuleProof(setting, groundwork, groundwork.settings, found.proof.checked);
+    found = { proof, support, premises: outcomes };
+  }
+  return found;
+}
+
 /**
  * Looks for relations that every call keeps, and that therefore hold across unknown code. They rest
  * on the invariants under `uses`.
@@ -158,31 +189,20 @@ function supported(
   uses: InvariantPlan[],
   groundwork: Groundwork,
 ): Supported | undefined {
-  const { plan } = plain.setting;
   const nothing = { holds: [], assumptions: [], callAssumptions: [], restsOn: [] };
-  const base: InvariantPlan = { ...plan, kind: 'invariant', uses, ...nothing };
+  const base: InvariantPlan = { ...plain.setting.plan, kind: 'invariant', uses, ...nothing };
   const sifter = sifterOf(groundwork);
-  const inductive = sifter.inductivePart(new Support(base, candidatesFor(plain.setting)));
-  if (!inductive) return undefined;
-  const trying = groundwork.searchSettings();
-  let [proof, support] = [plain, inductive.with([])];
-  while (proof.failure) {
-    const { part, isReentered } = proof.failure;
-    if (!part || !isReentered) return undefined;
-    const suffices = (lines: readonly Expr[]): boolean => {
-      const setting = settingWith(plan, groundwork, inductive.with(lines));
-      return isProved(proveAtOnce(ruleClaim({ ...setting, part, sieve: new Set() }), trying));
-    };
-    const more = suffices(inductive.lines)
-      ? leastAddition(support.lines, inductive.lines, suffices)
-      : [];
-    if (more.length === 0) return undefined;
-    support = sifter.leastPart(inductive, [...support.lines, ...more]);
-    const setting = settingWith(plan, groundwork, support);
-    proof = new RuleProof(setting, groundwork, groundwork.settings, proof.checked);
-  }
-  const { failure, outcomes } = inductionWith(support, groundwork);
-  return failure ? undefined : { proof, support, premises: outcomes };
+  // Most relations that survive one look at each function are inductive by themselves.
+  const likely = sifter.sifted(
+    new Support(base, candidatesFor(plain.setting)),
+    ({ isOwnCall }) => !isOwnCall,
+  );
+  if (!likely) return undefined;
+  const found = provedWith(likely, (needed) => likely.with(needed), plain, groundwork);
+  const inductive = found ? undefined : sifter.inductivePart(likely);
+  return inductive
+    ? provedWith(inductive, (needed) => sifter.leastPart(inductive, needed), plain, groundwork)
+    : found;
 }
 
 /** For a rule that turns on what the contract does when it calls itself. */

@@ -22,6 +22,7 @@ import { deploying } from '../lower/protocol/deployment.ts';
 import { requireLines } from '../lower/protocol/hypotheses.ts';
 import {
   type InvariantSetting,
+  mayWrite,
   type Move,
   movesOf,
   titleOf,
@@ -66,14 +67,6 @@ function usesEtherIn({ plan }: InvariantSetting): boolean {
     partsIn(linesOf(plan)).some((part) => part.kind === 'account' && part.fact === 'balance') ||
     contracts.some(({ runtime }) => mayRun(runtime.bytes, READS_BALANCE))
   );
-}
-
-function mayWrite(move: Move): boolean {
-  if (move === 'outside') return true;
-  const { abi, contract } = move;
-  return abi
-    ? abi.mutability !== 'view' && abi.mutability !== 'pure'
-    : contract.abi.hasFallback || contract.abi.hasReceive || contract.abi.functions.length === 0;
 }
 
 class Search {

@@ -6,7 +6,7 @@ import { abiTypeName } from '../contract/abi.ts';
 import type { Budget } from '../kernel/logic/smt/index.ts';
 import type { ProofSettings } from '../kernel/proof/index.ts';
 import type { Candidates } from '../lower/protocol/candidates.ts';
-import type { InvariantSetting } from '../lower/protocol/invariant-claims.ts';
+import { type InvariantSetting, mayWrite } from '../lower/protocol/invariant-claims.ts';
 import type { InvariantPlan, Plan } from '../lower/protocol/plan.ts';
 import { proveAtOnce } from '../search/index.ts';
 import { type Expr, mentionsOf } from '../spec/expression.ts';
@@ -86,6 +86,8 @@ export class Support {
   }
 }
 
+const mayChange = ({ move }: Step): boolean => !move || mayWrite(move);
+
 export class Sifter {
   constructor(
     private readonly settingOf: (plan: InvariantPlan) => InvariantSetting,
@@ -104,22 +106,31 @@ export class Sifter {
     return { ...this.settingOf(plan), ownCalls: first.ownCalls };
   }
 
-  /** The largest part that is inductive. Nothing if that does not keep the invariant's own lines. */
-  inductivePart(all: Support): Support | undefined {
+  /**
+   * The lines that survive one pass over the steps that `counts`. Nothing if none does, or if the
+   * invariant's own lines do not.
+   */
+  sifted(all: Support, counts: (step: Step) => boolean = () => true): Support | undefined {
     let support = all;
-    for (let count = -1; count !== support.lines.length;) {
-      count = support.lines.length;
-      const first = this.settingOf(support.plan);
-      for (const step of stepsOf(first)) {
-        const { ownLines, lines } = support;
-        const kept = this.kept([...ownLines, ...lines], step, this.given(support, first));
-        const isHopeless = ownLines.some((line) => !kept.includes(line));
-        if (isHopeless || this.settings.budget.isSpent) return undefined;
-        support = support.with(lines.filter((line) => kept.includes(line)));
-        if (support.lines.length === 0) return undefined;
-      }
+    const first = this.settingOf(all.plan);
+    for (const step of stepsOf(first)) {
+      if (!mayChange(step) || !counts(step)) continue;
+      const { ownLines, lines } = support;
+      const kept = this.kept([...ownLines, ...lines], step, this.given(support, first));
+      const isHopeless = ownLines.some((line) => !kept.includes(line));
+      support = support.with(lines.filter((line) => kept.includes(line)));
+      if (isHopeless || support.lines.length === 0 || this.settings.budget.isSpent)
+        return undefined;
     }
     return support;
+  }
+
+  /** The largest part that is inductive. */
+  inductivePart(all: Support): Support | undefined {
+    const support = this.sifted(all);
+    return support && support.lines.length < all.lines.length
+      ? this.inductivePart(support)
+      : support;
   }
 
   /** `needed`, and as few lines of an inductive support as keep them and the invariant's own. */
@@ -128,6 +139,7 @@ export class Sifter {
     const first = this.settingOf(support.plan);
     const goals = [...support.ownLines, ...needed];
     for (const step of stepsOf(first)) {
+      if (!mayChange(step)) continue;
       const suffices = (lines: readonly Expr[]): boolean =>
         this.kept(goals, step, this.given(support.with(lines), first)).length === goals.length;
       const more = leastAddition(needed, inductive.lines, suffices);

@@ -40,7 +40,7 @@ import {
 } from '../../kernel/term/index.ts';
 import { anyCalldata } from '../any-calldata.ts';
 import { lookingAhead } from '../lookahead.ts';
-import { looseCalldata } from '../loose-calldata.ts';
+import { LOOSE_MEMORY, looseCalldata } from '../loose-data.ts';
 import { withAnyEarlierWrites, withAnyWarmth, withWarmStart } from '../warmth.ts';
 import { checkingAtKnownCallees, checkingCallers } from './conditions.ts';
 import { decodeAll } from './functions.ts';
@@ -245,8 +245,10 @@ export function send(
     callSemantics(setting, state, reentry),
   );
   if (setting.abstraction && request.isAny && abi!.inputs.some(isNested) && !path.isReplay) {
-    setting.abstraction.forgetsCalldata = true;
-    semantics = withEffects(semantics, looseCalldata(request.label));
+    setting.abstraction.forgetsData = true;
+    // A proxy passes its calldata on through memory.
+    const memory = request.party.implementation === undefined ? LOOSE_MEMORY : {};
+    semantics = [looseCalldata(request.label), memory].reduce(withEffects, semantics);
   }
   if (interest !== 'all runs')
     semantics = extend(

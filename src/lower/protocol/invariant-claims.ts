@@ -64,6 +64,15 @@ export function movesOf({ contract, accounts }: Plan): Move[] {
   ];
 }
 
+/** As far as the ABI tells, which is enough for a search. */
+export function mayWrite(move: Move): boolean {
+  if (move === 'outside') return true;
+  const { abi, contract } = move;
+  return abi
+    ? abi.mutability !== 'view' && abi.mutability !== 'pure'
+    : contract.abi.hasFallback || contract.abi.hasReceive || contract.abi.functions.length === 0;
+}
+
 export const titleOf = (move: Move): string =>
   move === 'outside'
     ? move

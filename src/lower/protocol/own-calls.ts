@@ -37,7 +37,7 @@ function framesOf({ frame }: Machine): Frame[] {
 }
 
 /** The running contract that the call enters again, if any of its functions may be meant. */
-function reentered(call: Call, start: State, machine: Machine): ContractParty | undefined {
+export function reentered(call: Call, start: State, machine: Machine): ContractParty | undefined {
   const { world, path, frame } = machine;
   if (!frame || isConstant(path.simplify(bitField(call.data.load(0n, path), 224, 32))))
     return undefined;

@@ -54,7 +54,7 @@ import { SELF } from '../../spec/expression.ts';
 import { anyCalldata, anyCreationArguments } from '../any-calldata.ts';
 import { ACCT_ID, unknownEnvironment } from '../environment.ts';
 import { endingPast } from '../lookahead.ts';
-import { looseCalldata } from '../loose-calldata.ts';
+import { looseCalldata } from '../loose-data.ts';
 import { Scene, semanticsOfContract } from '../scene.ts';
 
 /** What one survey looks out for. It throws `Stuck` at whatever it cannot allow. */

@@ -159,3 +159,15 @@ contract Lengths {
         last = items[0].length;
     }
 }
+
+// What it keeps in memory changes, while memory is first taken to hold anything.
+contract Tally {
+    uint256 odd;
+
+    function count(bytes[] calldata items) external {
+        uint256[1] memory cell;
+        uint256 before = cell[0];
+        cell[0] = items.length;
+        if (cell[0] != before) odd = 1;
+    }
+}
