@@ -1,6 +1,7 @@
 // The induction of one invariant, given those that it uses.
 import { once } from '../base/once.ts';
 import { budgeted, type Counterexample, isProved, type Outcome } from '../kernel/proof/index.ts';
+import { takesNestedArray } from '../lower/protocol/calls.ts';
 import { candidatesFor } from '../lower/protocol/candidates.ts';
 import { type InvariantSetting, movesOf } from '../lower/protocol/invariant-claims.ts';
 import { OwnCalls } from '../lower/protocol/own-call-kinds.ts';
@@ -21,7 +22,11 @@ export type CheckedStep = Checked & { readonly step: Step };
 /** A contract's calls to itself are left to the induction. */
 export function inductiveSetting(plan: InvariantPlan, groundwork: Groundwork): InvariantSetting {
   const assumed = [plan, ...usableBy(plan, groundwork)];
-  return { ...groundwork.settingOf(plan, assumed), ownCalls: new OwnCalls(assumed) };
+  return {
+    ...groundwork.settingOf(plan, assumed),
+    ownCalls: new OwnCalls(assumed),
+    forgetsData: true,
+  };
 }
 
 /** The steps of an invariant, as far as they have been checked. */
@@ -116,6 +121,17 @@ function supported({ setting }: Induction, groundwork: Groundwork): Induction | 
   return least?.lines.length ? inductionWith(least, groundwork) : undefined;
 }
 
+function withExactData(
+  { setting, failure, sequence }: Induction,
+  groundwork: Groundwork,
+): Induction | undefined {
+  const { move } = failure!.step;
+  const hasLackedData = move !== 'outside' && move?.abi && takesNestedArray(move.abi);
+  if (!hasLackedData || sequence().counterexample) return undefined;
+  const exact = { ...inductiveSetting(setting.plan, groundwork), forgetsData: false };
+  return new Induction(exact, groundwork, groundwork.settings);
+}
+
 /** For an invariant that is broken while the contract calls itself, and mended before it returns. */
 function unrolled({ setting, sequence }: Induction, groundwork: Groundwork): Induction | undefined {
   if (!setting.ownCalls?.skipped || sequence().counterexample) return undefined;
@@ -128,7 +144,7 @@ export function induct(plan: InvariantPlan, groundwork: Groundwork): Induction {
   const { settings } = groundwork;
   const plain = new Induction(inductiveSetting(plan, groundwork), groundwork, settings);
   if (!plain.failure?.step.move) return plain;
-  for (const retry of [supported, unrolled]) {
+  for (const retry of [supported, withExactData, unrolled]) {
     const other = settings.budget.isSpent ? undefined : retry(plain, groundwork);
     if (other && !other.failure) return other;
   }

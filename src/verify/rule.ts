@@ -7,6 +7,7 @@ import {
   isProved,
   type Outcome,
 } from '../kernel/proof/index.ts';
+import { takesNestedArray } from '../lower/protocol/calls.ts';
 import { candidatesFor } from '../lower/protocol/candidates.ts';
 import { OwnCalls } from '../lower/protocol/own-call-kinds.ts';
 import type { InvariantPlan, RulePlan } from '../lower/protocol/plan.ts';
@@ -76,6 +77,10 @@ class RuleProof {
     return this.checked.find(({ outcome }) => !isProved(outcome));
   }
 
+  get isSettled(): boolean {
+    return !this.failure || this.failure.outcome.counterexample !== undefined;
+  }
+
   get isWhole(): boolean {
     return this.parts.length === 1 && !this.parts[0].entry;
   }
@@ -125,7 +130,7 @@ class RuleProof {
     seekWitness(whole, groundwork.settings);
     return (
       whole.fromParts(outcomes) ??
-      prove(ruleClaim({ ...setting, ownCalls: undefined }), groundwork.settings)
+      prove(ruleClaim({ ...setting, ownCalls: undefined, forgetsData: false }), groundwork.settings)
     );
   }
 }
@@ -140,6 +145,7 @@ function settingWith(plan: RulePlan, groundwork: Groundwork, support?: Support):
     ...groundwork.settingOf(plan, assumed),
     assumedAtFirst: usableBy(plan, groundwork).filter((used) => !assumed.includes(used)),
     ownCalls: new OwnCalls(assumed),
+    forgetsData: true,
   };
 }
 
@@ -205,28 +211,42 @@ function supported(
     : found;
 }
 
+/** Whether a proof may have failed because it has left calldata and memory open. */
+const mayLackData = ({ contract, accounts }: RulePlan): boolean =>
+  [contract, ...accounts.flatMap(({ contracts }) => contracts)].some(({ abi }) =>
+    abi.functions.some(takesNestedArray),
+  );
+
+function withExactData(plain: RuleProof, groundwork: Groundwork): Supported | undefined {
+  const { setting, failure, checked: earlier } = plain;
+  if (!mayLackData(setting.plan) || plain.refute(failure?.part)) return undefined;
+  const exact = { ...settingWith(setting.plan, groundwork), forgetsData: false };
+  const proof = new RuleProof(exact, groundwork, groundwork.settings, earlier);
+  return proof.isSettled ? { proof } : undefined;
+}
+
 /** For a rule that turns on what the contract does when it calls itself. */
 function unrolled(plain: RuleProof, groundwork: Groundwork): Supported | undefined {
   const { setting, failure, checked: earlier } = plain;
   if (!setting.ownCalls?.skipped || plain.refute(failure?.part)) return undefined;
   const settings = budgeted(groundwork.settings, SHARE_FOR_UNROLLING);
   const proof = new RuleProof({ ...setting, ownCalls: undefined }, groundwork, settings, earlier);
-  return proof.failure && !proof.failure.outcome.counterexample ? undefined : { proof };
+  return proof.isSettled ? { proof } : undefined;
 }
 
 /** The first way that settles it, or else the plain one. */
 function bestProof(plan: RulePlan, groundwork: Groundwork): Supported {
   const plain = new RuleProof(settingWith(plan, groundwork), groundwork, groundwork.settings);
-  const [{ failure }, usable] = [plain, lastingIn(plan, groundwork)];
-  const isOpen = failure?.isReentered && !failure.outcome.counterexample;
+  if (plain.isSettled) return { proof: plain };
+  const usable = lastingIn(plan, groundwork);
   // Relations that rest on nothing hold even where the contract is the sender, so they come first.
+  const bases = plain.failure!.isReentered ? [[], ...(usable.length > 0 ? [usable] : [])] : [];
   const retries = [
-    (): Supported | undefined => supported(plain, [], groundwork),
-    (): Supported | undefined =>
-      usable.length > 0 ? supported(plain, usable, groundwork) : undefined,
+    ...bases.map((uses) => (): Supported | undefined => supported(plain, uses, groundwork)),
+    (): Supported | undefined => withExactData(plain, groundwork),
     (): Supported | undefined => unrolled(plain, groundwork),
   ];
-  for (const retry of isOpen ? retries : []) {
+  for (const retry of retries) {
     const other = groundwork.settings.budget.isSpent ? undefined : retry();
     if (other) return other;
   }

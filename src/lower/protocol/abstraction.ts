@@ -93,8 +93,6 @@ function refuses(
 export class Abstraction {
   /** Until it is, a first try is no different from a full one. */
   isUsed = false;
-  /** Whether calldata and memory were taken to hold anything, as in a call with a nested array. */
-  forgetsData = false;
   private isSuspended = false;
   /**
    * What each result that was left open comes to, and the longest chain of such results that leads

@@ -186,9 +186,9 @@ export interface Sending {
   readonly rules?: Extension;
 }
 
-/** Whether its items lie at offsets that are themselves read from the calldata. */
-const isNested = ({ type }: Parameter): boolean =>
-  type.kind === 'array' && staticWords(type.element) === undefined;
+/** The items of such an array lie at offsets that are themselves read from the calldata. */
+export const takesNestedArray = ({ inputs }: AbiFunction): boolean =>
+  inputs.some(({ type }) => type.kind === 'array' && staticWords(type.element) === undefined);
 
 /** Sends a message from an account that can pay for it. */
 export function send(
@@ -244,8 +244,8 @@ export function send(
     extend,
     callSemantics(setting, state, reentry),
   );
-  if (setting.abstraction && request.isAny && abi!.inputs.some(isNested) && !path.isReplay) {
-    setting.abstraction.forgetsData = true;
+  const isLoose = setting.forgetsData && setting.purpose === 'proving' && !path.isReplay;
+  if (isLoose && request.isAny && takesNestedArray(abi!)) {
     // A proxy passes its calldata on through memory.
     const memory = request.party.implementation === undefined ? LOOSE_MEMORY : {};
     semantics = [looseCalldata(request.label), memory].reduce(withEffects, semantics);

@@ -90,8 +90,8 @@ const WHERE_IT_CALLS = 'where unknown code is called, which may call back';
 
 /** `onReentry` hears if the contract may be called during a call of its deployer. */
 export function deploymentClaim(whole: InvariantSetting, onReentry = (): void => {}): Claim {
-  // A call of the deployer to itself is run, since the contract may come into being there.
-  const setting = { ...whole, ownCalls: undefined };
+  // The contract may come into being in any call of its deployer, so that is run as it is.
+  const setting = { ...whole, ownCalls: undefined, forgetsData: false };
   const { plan } = setting;
   const deployed: Deployed = {
     onReentry,

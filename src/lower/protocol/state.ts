@@ -57,6 +57,8 @@ export interface Setting extends Surroundings {
   readonly abstraction?: Abstraction;
   /** Set where a contract's calls to itself are left to an induction. */
   readonly ownCalls?: OwnCalls;
+  /** Set where calldata and memory may hold anything in any call that takes a nested array. */
+  readonly forgetsData?: boolean;
   /** Set where all that is wanted is which of the invariant's lines may fail. */
   readonly sieve?: Sieve;
   /** Set where a goal that needs the laws of sums ends the try with a `NeedsLawsOfSums`. */
