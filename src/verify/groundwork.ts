@@ -12,7 +12,7 @@ export interface Groundwork {
   readonly settings: Budgeted;
   /** The invariants that are proved, or not yet known not to be. */
   readonly standing: Set<Plan>;
-  /** Whether a used invariant is kept from every state that meets it, and not only from deployment. */
+  /** Whether an invariant is kept from every state that meets those that the rule uses. */
   isInductive(used: InvariantPlan): boolean;
   settingOf<P extends Plan>(
     plan: P,

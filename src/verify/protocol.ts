@@ -74,7 +74,9 @@ class Judge implements Groundwork {
   }
 
   isInductive(used: InvariantPlan): boolean {
-    return closureOf(used).every((member) => !this.prerequisites.get(member)?.support);
+    return closureOf(used).every(
+      (member) => this.standing.has(member) && !this.prerequisites.get(member)?.support,
+    );
   }
 
   settingOf<P extends Plan>(

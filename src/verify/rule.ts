@@ -135,7 +135,7 @@ class RuleProof {
   }
 }
 
-/** A rule's first state need not meet the lines that were found to support an invariant. */
+/** A rule's first state need not meet all that the induction of an invariant has assumed. */
 const lastingIn = (plan: RulePlan, groundwork: Groundwork): InvariantPlan[] =>
   usableBy(plan, groundwork).filter((used) => groundwork.isInductive(used));
 
