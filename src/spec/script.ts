@@ -1,10 +1,10 @@
 // Goals that say for themselves what the world around the code does.
 import type { Identifier } from '../base/span.ts';
-import type { Parameter, StorageType } from '../contract/contract.ts';
+import type { Parameter, StorageField, StorageType } from '../contract/contract.ts';
 import type { Assumption } from '../kernel/evm/index.ts';
 import type { Expr } from './expression.ts';
 import type { Goal } from './goal.ts';
-import type { Ghost, Statement } from './protocol.ts';
+import type { Ghost, Space, Statement } from './protocol.ts';
 
 /** The variables that triggers and handlers have for the message at hand. */
 export const MESSAGE = {
@@ -27,6 +27,8 @@ export interface Trigger {
         readonly kind: 'load' | 'store';
         readonly account: string;
         readonly place: Expr;
+        /** The variable that `place` begins with, if the contract's layout does not have it. */
+        readonly variable?: { readonly space: Space; readonly field: StorageField };
         /** The variables for the value that is loaded or stored, and for the one that is replaced. */
         readonly value: string;
         readonly old?: string;

@@ -130,7 +130,7 @@ function havocOne(written: Expression, span: Span, writer: Writer, inner: Writer
       throw new InputError('only a stored value that fits in a word can be havocked', written.span);
     writer.write({
       kind: 'store',
-      place: target.expr,
+      place: builderAt(span)('unchecked', target.expr),
       value: writer.havoc(type, '#any', span),
       span,
     });

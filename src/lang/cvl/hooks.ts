@@ -1,11 +1,14 @@
 // Hooks as triggers.
 import { InputError } from '../../base/input-error.ts';
+import type { StorageType, ValueType } from '../../contract/contract.ts';
+import { slotsOf } from '../../contract/storage-layout.ts';
 import { ADDRESS } from '../../contract/values.ts';
 import { builderAt } from '../../spec/expression.ts';
 import { MESSAGE, type Trigger } from '../../spec/script.ts';
 import { entryOfPlace, memberOfPlace, SELECTOR, stateVariable } from './expressions.ts';
 import { data, type MeaningOf, variableNamed } from './meanings.ts';
-import type { HookPattern, ItemOf, Parameter } from './syntax.ts';
+import type { Scene } from './scene.ts';
+import type { HookPattern, ItemOf, Parameter, PathStep } from './syntax.ts';
 import { isWord } from './types.ts';
 import { Unsupported } from './unsupported.ts';
 import type { Writer } from './writer.ts';
@@ -39,28 +42,84 @@ function bind({ type: written, name }: Parameter, writer: Writer, isRaw = false)
   return bound.name;
 }
 
-function accessOf(
-  pattern: HookPattern & { kind: 'load' | 'store' },
-  writer: Writer,
-): Trigger['event'] {
-  const { kind, path, value, old, span } = pattern;
-  const [first, second] = path;
-  if (first.kind !== 'name' || path.some((step) => step.kind === 'slot' || step.kind === 'offset'))
-    throw new Unsupported('a hook on a slot by its number', span);
-  const owner = second?.kind === 'name' ? writer.scene.findAccount(first.name.name) : undefined;
-  const account = owner ?? writer.scene.main;
-  const root = stateVariable(account, owner && second.kind === 'name' ? second.name : first.name);
-  const place = path.slice(owner ? 2 : 1).reduce((outer: MeaningOf<'place'>, step) => {
+type Access = HookPattern & { kind: 'load' | 'store' };
+
+/** What must lie at a slot for the steps to lead from there to a value of the type. */
+function layoutFor(
+  [step, ...rest]: readonly PathStep[],
+  access: Access,
+  scene: Scene,
+): StorageType {
+  const { value, span } = access;
+  if (!step) return scene.type(value.type) as ValueType;
+  const inner = layoutFor(rest, access, scene);
+  if (step.kind === 'offset') {
+    const member = {
+      name: String(step.number),
+      slot: step.number / 32n,
+      offset: Number(step.number % 32n),
+      type: inner,
+    };
+    return { kind: 'struct', members: [member], slots: member.slot + slotsOf(inner) };
+  }
+  if (step.kind === 'key' && !step.isIndex)
+    return { kind: 'mapping', key: scene.abiType(step.key.type), value: inner };
+  const isOfArray = step.kind === 'key' || (step.kind === 'name' && step.name.name === 'length');
+  if (!isOfArray || rest.length > 0)
+    throw new Unsupported('this mix of names, indices and offsets in a hook', span);
+  return { kind: 'array', element: inner };
+}
+
+function accessOf(pattern: Access, writer: Writer): Trigger['event'] {
+  const { kind, path, value, old, isTransient, span } = pattern;
+  const { scene } = writer;
+  if (!isWord(scene.type(value.type)))
+    throw new Unsupported('a hook on a value that is not one word', span);
+  const isOwned = path[0].kind === 'name' && (path[1]?.kind === 'name' || path[1]?.kind === 'slot');
+  const owner =
+    isOwned && path[0].kind === 'name' ? scene.findAccount(path[0].name.name) : undefined;
+  const account = owner ?? scene.main;
+  const [first, ...steps] = path.slice(owner ? 1 : 0);
+  if (
+    first.kind !== 'slot' &&
+    (first.kind !== 'name' || steps.some((step) => step.kind === 'offset'))
+  )
+    throw new Unsupported('an offset from a named variable in a hook', span);
+  const variable =
+    first.kind === 'slot'
+      ? {
+          space: isTransient ? ('transient' as const) : ('storage' as const),
+          field: {
+            name: `slot ${first.number}`,
+            slot: first.number,
+            offset: 0,
+            type: layoutFor(steps, pattern, scene),
+          },
+        }
+      : undefined;
+  const root: MeaningOf<'place'> = variable
+    ? {
+        kind: 'place',
+        expr: { kind: 'declared', account: account.name, path: [variable.field.name], span },
+        type: variable.field.type,
+      }
+    : stateVariable(account, (first as PathStep & { kind: 'name' }).name);
+  const place = steps.reduce((outer, step) => {
     if (step.kind === 'key')
       return entryOfPlace(outer, variableNamed(bind(step.key, writer), span), span);
-    return step.kind === 'name' ? memberOfPlace(outer, step.name, span) : outer;
+    return memberOfPlace(
+      outer,
+      step.kind === 'name' ? step.name : { name: String(step.number), span },
+      span,
+    );
   }, root);
-  if (!('bits' in place.type) || !isWord(writer.scene.type(value.type)))
+  if (!('bits' in place.type))
     throw new Unsupported('a hook on a value that is not one word', span);
   return {
     kind,
     account: account.name,
     place: place.expr,
+    variable,
     value: bind(value, writer),
     old: old && bind(old, writer),
   };

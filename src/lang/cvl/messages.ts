@@ -23,7 +23,7 @@ import {
   variableNamed,
 } from './meanings.ts';
 import type { Account, Method } from './scene.ts';
-import { areAlike, BOOL, isSubtype, typeName } from './types.ts';
+import { areAlike, BOOL, isNumber, isSubtype, typeName } from './types.ts';
 import { Inapplicable, Unsupported } from './unsupported.ts';
 import { LAST_REVERTED, typed, type Writer } from './writer.ts';
 
@@ -203,6 +203,13 @@ export function sendByName(
       span,
     );
   if (receiver.account && methods.length === 1) return send(methods[0], invocation, writer);
+  const shapes = new Set(
+    methods.map(({ abi }) =>
+      abi.outputs.map(({ type }) => (isNumber(type) ? 'number' : typeName(type))).join(),
+    ),
+  );
+  if (shapes.size > 1)
+    throw new Unsupported('a call that may go to functions with different results', span);
   const build = builderAt(span);
   const choices = methods.map((method): [Expr, Method] => {
     const isThere = build('==', receiver.expr, addressOf(method.account, span).expr);

@@ -143,12 +143,13 @@ export interface Preserved {
 
 export type PathStep =
   | { readonly kind: 'name'; readonly name: Identifier }
-  | { readonly kind: 'key'; readonly key: Named }
+  | { readonly kind: 'key'; readonly key: Named; readonly isIndex: boolean }
   | { readonly kind: 'slot' | 'offset'; readonly number: bigint };
 
 export type HookPattern = { readonly span: Span } & (
   | {
       readonly kind: 'load' | 'store';
+      readonly isTransient: boolean;
       readonly path: readonly PathStep[];
       readonly value: Parameter;
       readonly old?: Parameter;

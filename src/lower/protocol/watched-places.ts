@@ -47,11 +47,16 @@ const selectorsOf = (place: Expr): ExprOf<'member' | 'index'>[] =>
 export const unwatchable = ({ span }: Expr): InputError =>
   new InputError('a ghost can watch a stored value that fits in a word', span);
 
-export function watchedBy(pattern: Expr, party: Party): Watched {
+export function watchedBy(
+  pattern: Expr,
+  party: Party,
+  given?: Pick<Watched, 'space' | 'field'>,
+): Watched {
   const selectors = selectorsOf(pattern);
   const whole = selectors[0]?.object ?? pattern;
   const found =
-    whole.kind === 'declared' ? declaredIn(party.contract!, whole.path, whole.span) : undefined;
+    given ??
+    (whole.kind === 'declared' ? declaredIn(party.contract!, whole.path, whole.span) : undefined);
   if (!found || !('space' in found) || found.space === 'code') throw unwatchable(pattern);
   const path = new PlainPath();
   const root = placeOf(found.field);
@@ -81,7 +86,7 @@ export function watchedBy(pattern: Expr, party: Party): Watched {
   const isPacked =
     place.type.bits < 256 &&
     placesAt(
-      party.contract![found.space === 'storage' ? 'storage' : 'transientStorage']!,
+      party.contract![found.space === 'storage' ? 'storage' : 'transientStorage'] ?? [],
       place.slot,
       path,
     ).length !== 1;

@@ -67,8 +67,8 @@ function beforeAccess(
   occasion: Occasion,
 ): [opcode: string, EffectChange] {
   const party = partyNamed(occasion.start, event.account)!;
-  const watched = watchedBy(event.place, party);
-  const layout = party.contract![watched.space === 'storage' ? 'storage' : 'transientStorage']!;
+  const watched = watchedBy(event.place, party, event.variable);
+  const layout = party.contract![watched.space === 'storage' ? 'storage' : 'transientStorage'] ?? [];
   const access = (
     machine: Machine,
     place: Place,

@@ -22,6 +22,12 @@ hook Sload uint128 stored cards[KEY address who].points {
     require points[who] == stored;
 }
 
+// The slot of `cards`, and the place of `visits` in a card.
+ghost mathint lastVisits;
+hook Sstore (slot 0)[KEY address who].(offset 16) uint120 visits {
+    lastVisits = visits;
+}
+
 definition isEarning(method f) returns bool = f.selector == sig:earn(uint128).selector;
 
 function larger(mathint a, mathint b) returns mathint {
@@ -78,6 +84,17 @@ rule theSameValueIsNoWrite(env e) {
     mathint before = writes;
     keepPoints(e);
     assert writes == before;
+}
+
+rule aSlotIsWatched(env e) {
+    visit(e);
+    assert lastVisits == cardOf(e.msg.sender).visits;
+}
+
+// expect: refuted
+rule aSlotIsWatchedForAll(env e, address who) {
+    visit(e);
+    assert lastVisits == cardOf(who).visits;
 }
 
 rule aRevertTakesGhostsBack(env e, uint128 amount) {

@@ -318,14 +318,16 @@ const BUILDERS: Record<string, Builder | undefined> = {
     condition: tree(condition),
   }),
 
-  HookPattern_store: (span, _, path, value, old): HookPattern => ({
+  HookPattern_store: (span, word, path, value, old): HookPattern => ({
+    isTransient: word.sourceString === 'Tstore',
     kind: 'store',
     path: tree(path),
     value: tree(value),
     old: optional<Parameter[]>(old)?.at(0),
     span,
   }),
-  HookPattern_load: (span, _, value, path): HookPattern => ({
+  HookPattern_load: (span, word, value, path): HookPattern => ({
+    isTransient: word.sourceString === 'Tload',
     kind: 'load',
     path: tree(path),
     value: tree(value),
@@ -345,7 +347,11 @@ const BUILDERS: Record<string, Builder | undefined> = {
   }),
   PathWord_name: (_, name): PathStep => ({ kind: 'name', name: tree(name) }),
   PathStep_member: second,
-  PathStep_key: (_, _open, _word, key): PathStep => ({ kind: 'key', key: tree(key) }),
+  PathStep_key: (_, _open, word, key): PathStep => ({
+    kind: 'key',
+    key: tree(key),
+    isIndex: word.sourceString === 'INDEX',
+  }),
 
   Entry_function(span, _, pattern, visibility, returns, annotations, summarised): Entry {
     const notes = tree<(string | Parameter)[]>(annotations);
