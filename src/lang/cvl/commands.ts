@@ -21,11 +21,7 @@ import {
 import type { Command, CommandOf, Expression, ItemOf } from './syntax.ts';
 import { isWord, typeOfStored } from './types.ts';
 import { Unsupported } from './unsupported.ts';
-import { type Translator, typed, type Writer } from './writer.ts';
-
-/** The state in which a rule begins, and whether invariants hold there: before a constructor they do not. */
-export const FIRST_STATE = '#first';
-export const IS_DEPLOYED = '#deployed';
+import { FIRST_STATE, IS_DEPLOYED, type Translator, typed, type Writer } from './writer.ts';
 
 /** Whether the invariant holds. It says nothing of a state in which its expression reverts. */
 export function holds(

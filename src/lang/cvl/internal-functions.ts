@@ -1,6 +1,6 @@
-// The places in the scene's code where the functions begin that an `internal` entry names.
+// The functions of the source that an entry names: internal ones, and those of libraries.
 import { getOrCompute } from '../../base/maps.ts';
-import { parametersOf, typeStringOf } from '../../contract/ast.ts';
+import { memberNodesOf, parametersOf, typeStringOf } from '../../contract/ast.ts';
 import type { AbiType, AstNode, Contract } from '../../contract/contract.ts';
 import {
   entryOf,
@@ -41,6 +41,15 @@ function isNamedBy(
     wanted === '_' ||
     named === owner ||
     (named === contract.name && (rank < Infinity || owner === undefined));
+  return isOwners && takesAsWritten(node, pattern, contract, scene);
+}
+
+function takesAsWritten(
+  node: AstNode,
+  pattern: Entry['pattern'],
+  contract: Contract,
+  scene: Scene,
+): boolean {
   const [declared, written = []] = [parametersOf(node, 'parameters'), pattern.parameters];
   const isAlike = (variable: AstNode, i: number): boolean => {
     const type = typeOfNode(variable, contract);
@@ -51,7 +60,7 @@ function isNamedBy(
       (variable.storageLocation === 'storage') === (written[i].location === 'storage')
     );
   };
-  return isOwners && declared.length === written.length && declared.every(isAlike);
+  return declared.length === written.length && declared.every(isAlike);
 }
 
 const found = new WeakMap<Entry, InternalTarget[]>();
@@ -116,4 +125,24 @@ function findTargets(entry: Entry, scene: Scene): InternalTarget[] {
 function hasCodeOf(node: AstNode, { runtime }: Contract): boolean {
   const body = rangeOfNode(node);
   return [...decodeSourceMap(runtime).values()].some((range) => liesWithin(range, body));
+}
+
+/** A library spells its types otherwise in a signature, and only it takes `storage`. */
+export function librarySelectors({ pattern }: Entry, scene: Scene): bigint[] {
+  const owner = pattern.owner?.name;
+  return scene.options.compiled
+    .filter(
+      (library) =>
+        library.kind === 'library' &&
+        (owner === '_' || scene.findContract(owner ?? '') === library),
+    )
+    .flatMap((library) =>
+      memberNodesOf(library).filter(
+        (node) =>
+          node.name === pattern.name.name &&
+          node.functionSelector &&
+          takesAsWritten(node, pattern, library, scene),
+      ),
+    )
+    .map(({ functionSelector }) => BigInt(`0x${functionSelector as string}`));
 }

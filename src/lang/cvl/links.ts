@@ -117,9 +117,9 @@ export const linkTriggers = (links: readonly Link[]): Trigger[] =>
     .filter(({ isPattern }) => isPattern)
     .map(({ account, place, target }) => {
       const { span } = place;
-      const condition = builderAt(span)('==', variableNamed('#linked', span), target);
+      const condition = builderAt(span)('==', variableNamed('#linked value', span), target);
       return {
-        event: { kind: 'load', account: account.name, place, value: '#linked' },
+        event: { kind: 'load', account: account.name, place, value: '#linked value' },
         body: [{ kind: 'assume', condition, span }],
       };
     });

@@ -3,12 +3,12 @@ import { distinctBy } from '../../base/maps.ts';
 import { type Span, spelled } from '../../base/span.ts';
 import { abiTypeName, selectorOfSignature } from '../../contract/abi.ts';
 import type { AbiType, Contract } from '../../contract/contract.ts';
-import { ADDRESS } from '../../contract/values.ts';
+import { ADDRESS, UINT256 } from '../../contract/values.ts';
 import { asked } from '../../kernel/evm/index.ts';
 import { type Expr, mentionsOf } from '../../spec/expression.ts';
 import { expressionsIn, statementsIn } from '../../spec/protocol.ts';
 import { type ExternalCalls, type Handler, MESSAGE } from '../../spec/script.ts';
-import { internalTargets } from './internal-functions.ts';
+import { internalTargets, librarySelectors } from './internal-functions.ts';
 import { data, ENV_FIELDS, type Meaning, variableNamed } from './meanings.ts';
 import type { Scene } from './scene.ts';
 import { summarise, type Surroundings } from './summaries.ts';
@@ -151,13 +151,21 @@ function handlersOf(
     outputs: returns?.map(({ type }) => scene.abiType(type)) ?? outputsAmong(known, selector),
   });
   const read = readBy(body);
-  return [
-    {
-      calls: { ...calls, inputs: inputs.some(({ name }) => read.has(name)) ? inputs : [] },
-      body,
-      restsOn,
-    },
-  ];
+  const takesStorage = pattern.parameters?.some(({ location }) => location === 'storage');
+  const selectors = new Set([
+    ...(takesStorage ? [] : [calls.selector]),
+    ...(selector === undefined ? [] : librarySelectors(entry, scene)),
+  ]);
+  // A library is handed the slot of what lies in storage.
+  const encoded = inputs.map((input, i) =>
+    pattern.parameters![i].location === 'storage' ? { ...input, type: UINT256 } : input,
+  );
+  const decoded = inputs.some(({ name }) => read.has(name)) ? encoded : [];
+  return [...selectors].map((own) => ({
+    calls: { ...calls, selector: own, inputs: decoded },
+    body,
+    restsOn,
+  }));
 }
 
 const rankOf = ({ visibility, pattern: { owner, name } }: Entry): number =>

@@ -5,14 +5,13 @@ import { Evaluator, Outlook } from '../../spec/evaluate.ts';
 import { PlainPath } from '../../spec/plain-path.ts';
 import { Scope } from '../../spec/scope.ts';
 import type { ScriptPart } from '../../spec/script.ts';
-import { FIRST_STATE, IS_DEPLOYED } from './commands.ts';
 import { assumeAxioms } from './ghosts.ts';
 import { assumeLinks, type Link } from './links.ts';
 import { asCondition, literal } from './meanings.ts';
 import type { Method } from './scene.ts';
 import type { Filter, ItemOf, Parameter } from './syntax.ts';
 import { Inapplicable } from './unsupported.ts';
-import { LAST_REVERTED, type Writer } from './writer.ts';
+import { FIRST_STATE, IS_DEPLOYED, LAST_REVERTED, type Writer } from './writer.ts';
 
 /** Whether the method passes the filters on a variable. They are computed here, with a number for each account. */
 export function passes(filters: readonly Filter[], method: Method, outer: Writer): boolean {

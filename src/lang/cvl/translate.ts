@@ -4,7 +4,7 @@ import { asked, type Assumption } from '../../kernel/evm/index.ts';
 import { childrenOf, type Expr } from '../../spec/expression.ts';
 import { expressionsIn, type Ghost, type Statement, statementsIn } from '../../spec/protocol.ts';
 import type { Script } from '../../spec/script.ts';
-import { holds, IS_DEPLOYED, TRANSLATOR } from './commands.ts';
+import { holds, TRANSLATOR } from './commands.ts';
 import { ghostOf, WIDE } from './ghosts.ts';
 import { triggersOf } from './hooks.ts';
 import { historyOf, partsOfInvariant } from './induction.ts';
@@ -15,7 +15,7 @@ import type { Scene } from './scene.ts';
 import { recovering, signers } from './signatures.ts';
 import type { GoalSyntax } from './specification.ts';
 import { Unsupported } from './unsupported.ts';
-import { Writer } from './writer.ts';
+import { IS_DEPLOYED, Writer } from './writer.ts';
 
 export const nameOf = (goal: string, { main }: Scene): string => `${main.contract.name}.${goal}`;
 

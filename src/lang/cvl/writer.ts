@@ -4,6 +4,7 @@ import { InputError } from '../../base/input-error.ts';
 import type { Span } from '../../base/span.ts';
 import { BLOCK_FIELDS, builderAt, type Expr } from '../../spec/expression.ts';
 import type { Statement } from '../../spec/protocol.ts';
+import { MESSAGE } from '../../spec/script.ts';
 import {
   asType,
   data,
@@ -19,6 +20,9 @@ import { isWord, type Type } from './types.ts';
 import { Unsupported } from './unsupported.ts';
 
 export const LAST_REVERTED = '#lastReverted';
+/** The state in which a rule begins, and whether invariants hold there: before a constructor they do not. */
+export const FIRST_STATE = '#first';
+export const IS_DEPLOYED = '#deployed';
 const SHOWN_ENV_FIELDS = 5;
 
 /** Expressions hold calls of functions, which hold commands, which hold expressions. */
@@ -59,7 +63,8 @@ export class Writer extends Position {
   ) {
     super();
     const accounts = scene.accounts.map(({ name }) => name);
-    for (const name of [...accounts, ...Object.keys(BLOCK_FIELDS), 'blockhash'])
+    const fixed = [LAST_REVERTED, FIRST_STATE, IS_DEPLOYED, ...Object.values(MESSAGE)];
+    for (const name of [...accounts, ...fixed, ...Object.keys(BLOCK_FIELDS), 'blockhash'])
       this.taken.add(name);
   }
 

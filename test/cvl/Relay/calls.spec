@@ -6,7 +6,7 @@ methods {
     function _.rate() external => ALWAYS(7);
     function _.bump() external => DISPATCHER(true);
     function _.wreck() external => HAVOC_ALL;
-    function _.take(uint256 amount) external with (env e) => take(calledContract, e, amount) expect bool;
+    function _.take(uint256 value) external with (env e) => take(calledContract, e, value) expect bool;
     function refuse() internal => NONDET;
     function distance(uint256 high, uint256 low) internal returns (uint256) => difference(high, low);
 }
@@ -21,7 +21,7 @@ hook CALL(uint g, address to, uint value, uint from, uint size, uint into, uint 
 function take(address source, env e, uint256 amount) returns bool {
     if (amount > 100) revert();
     taken[source] = taken[source] + amount;
-    return e.msg.sender == currentContract;
+    return e.msg.sender == currentContract && e.msg.value == 0;
 }
 
 function difference(uint256 high, uint256 low) returns uint256 {
