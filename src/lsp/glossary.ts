@@ -40,7 +40,7 @@ const HEADERS: Record<Header, string> = {
   assuming: 'Conditions that are taken for granted, and listed in the result.',
   'during calls': 'The weaker invariant that calls which re-enter keep.',
   steps:
-    '`assume`, `x := e`, `call`, `try`, `must`, `reverts`, `wait`, `snapshot`, `restore`, `forget` and `assert`, in order.',
+    '`assume`, `x := e`, `call`, `try`, `must`, `reverts`, `wait`, `snapshot`, `restore`, `forget`, `if`, `satisfy` and `assert`, in order.',
   callees: 'The contracts whose code an account may hold.',
   initially: "A ghost's value at deployment.",
   'on change': 'How a ghost follows a write to storage.',

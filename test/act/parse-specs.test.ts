@@ -141,8 +141,8 @@ test('reads every kind of step', () => {
       sender: 'from',
       value: 'value',
     },
-    { kind: 'callAny', account: 'V', sender: 'x' },
-    { kind: 'callAny' },
+    { kind: 'callAny', mode: 'call', results: [], account: 'V', sender: 'x' },
+    { kind: 'callAny', mode: 'call', results: [] },
     {
       kind: 'call',
       mode: 'try',
