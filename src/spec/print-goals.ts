@@ -64,7 +64,7 @@ const goalText = (kind: string, goal: Omit<Goal, 'contract'>, body: Lines): stri
 function send({ account, callee, sender, value, block, success, results }: SendStatement): string {
   const target =
     callee.kind === 'function'
-      ? `${callee.signature} with (${callee.args.map(printExpr).join(', ')})`
+      ? `${callee.signature} with (${callee.args.map(printExpr).join(', ')})${callee.tail ? ` and then ${printExpr(callee.tail)}` : ''}`
       : callee.kind === 'any'
         ? `${callee.signature} with any ${callee.name}`
         : callee.kind;

@@ -62,7 +62,13 @@ export interface SendStatement {
   readonly label: string;
   readonly account: string;
   readonly callee:
-    | { readonly kind: 'function'; readonly signature: Signature; readonly args: readonly Expr[] }
+    /** `tail` is bytes that follow the arguments. */
+    | {
+        readonly kind: 'function';
+        readonly signature: Signature;
+        readonly args: readonly Expr[];
+        readonly tail?: Expr;
+      }
     /** Any calldata of the entry. Messages with one `name` have the same. */
     | { readonly kind: 'any'; readonly signature: Signature; readonly name: string }
     | { readonly kind: 'constructor' };
@@ -281,7 +287,7 @@ export function expressionsIn(step: Statement): Expr[] {
     }
     case 'send': {
       const { callee, sender, value, block } = step;
-      const args = callee.kind === 'function' ? callee.args : [];
+      const args = callee.kind === 'function' ? [...callee.args, callee.tail ?? []].flat() : [];
       return [...args, sender ?? [], value ?? [], Object.values(block)].flat();
     }
     case 'store':

@@ -150,7 +150,9 @@ export function triggersOf(
   });
   try {
     const event = eventOf(pattern, writer);
-    return [{ event, body: writer.attempt((inner) => inner.run(commands)) }];
+    const { message: reason } = new Unsupported('a revert in a hook', span);
+    const onRevert = [{ kind: 'unsupported', reason, span } as const];
+    return [{ event, body: writer.attempt((inner) => inner.run(commands), { onRevert }) }];
   } catch (error) {
     if (!(error instanceof Unsupported)) throw error;
     // Any access may be the one that it watches.

@@ -65,7 +65,12 @@ function calleeOf(
     writer.write({ kind: 'havoc', name, type, span });
     return variableNamed(name, span);
   });
-  return { kind: 'function', signature, args: values };
+  if (abi.inputs.some(({ type }) => staticWords(type) === undefined))
+    return { kind: 'function', signature, args: values };
+  // Code that reads `msg.data` can tell what follows its arguments.
+  const tail = variableNamed(`#${first.name} tail`, span);
+  writer.write({ kind: 'havoc', name: tail.name, type: { kind: 'bytes' }, span });
+  return { kind: 'function', signature, args: values, tail };
 }
 
 export function messageOf(

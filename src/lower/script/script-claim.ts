@@ -167,6 +167,7 @@ class ScriptRun extends Interpreter<ScriptSetting, ScriptProgress> {
     if (callee.kind === 'any')
       return { ...anyRequest({ party, abi }, this.fresh(callee.name), setting, path), ...common };
     const { inputs, selector } = abi!;
+    const tail = this.read((own) => (callee.tail ? own.bytes(callee.tail) : Bytes.empty));
     const args = callee.args.map((arg, i) => this.fitted(inputs[i].type, arg));
     return {
       ...common,
@@ -174,7 +175,7 @@ class ScriptRun extends Interpreter<ScriptSetting, ScriptProgress> {
       abi,
       inputs,
       args: () => args,
-      data: encodeCall(selector, inputs, args, path, boundedLength),
+      data: Bytes.concat(encodeCall(selector, inputs, args, path, boundedLength), tail),
     };
   }
 

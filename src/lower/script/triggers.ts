@@ -68,7 +68,8 @@ function beforeAccess(
 ): [opcode: string, EffectChange] {
   const party = partyNamed(occasion.start, event.account)!;
   const watched = watchedBy(event.place, party, event.variable);
-  const layout = party.contract![watched.space === 'storage' ? 'storage' : 'transientStorage'] ?? [];
+  const layout =
+    party.contract![watched.space === 'storage' ? 'storage' : 'transientStorage'] ?? [];
   const access = (
     machine: Machine,
     place: Place,

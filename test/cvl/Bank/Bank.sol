@@ -44,5 +44,9 @@ contract Bank {
         for (uint256 i = 0; i < times; i++) value *= 3;
     }
 
+    function sizeOf(uint256) external pure returns (uint256) {
+        return msg.data.length;
+    }
+
     function fund() external payable {}
 }

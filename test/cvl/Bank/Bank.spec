@@ -156,6 +156,15 @@ rule aShortCircuitCallsNothing(uint256 i) {
     assert i < currentContract.history.length;
 }
 
+rule argumentsAreAllThere(env e, calldataarg args) {
+    assert sizeOf(e, args) >= 36;
+}
+
+// expect: refuted
+rule argumentsAreAllThereIs(env e, calldataarg args) {
+    assert sizeOf(e, args) == 36;
+}
+
 rule etherMoves(env e) {
     require e.msg.sender != currentContract;
     mathint before = nativeBalances[currentContract];
