@@ -5,6 +5,8 @@ import { immediateSize, type RuleTables } from '../evm/index.ts';
 
 export const [AND, JUMP, JUMPI, JUMPDEST] = [0x16, 0x56, 0x57, 0x5b];
 const SUCCEEDS = new Set([0x00, 0xf3, 0xff]);
+/** OR, SHL and SHR. A constructor packs the address of a function with its address at run time. */
+const PACKS_TARGET = new Set([0x17, 0x1b, 0x1c]);
 const FAILS = new Set([0xfd]);
 const GIVES_NOTHING = new Set([
   0x37, 0x39, 0x3c, 0x3e, 0x52, 0x53, 0x55, 0x5d, 0x5e, 0xa0, 0xa1, 0xa2, 0xa3, 0xa4,
@@ -86,8 +88,8 @@ function runBlock(code: Uint8Array, block: Block, tables: RuleTables): number[] 
       if (opcode === JUMP) return operands;
       if (opcode === JUMPI) return [operands[1], pc + 1];
       // solc masks the address of a library's function before it jumps there.
-      if (!GIVES_NOTHING.has(opcode))
-        stack.push(opcode === AND ? Math.max(UNKNOWN, ...operands) : UNKNOWN);
+      const kept = opcode === AND ? operands : PACKS_TARGET.has(opcode) ? [operands[0]] : [];
+      if (!GIVES_NOTHING.has(opcode)) stack.push(Math.max(UNKNOWN, ...kept));
     }
   }
 }

@@ -10,6 +10,7 @@ import { isTerm, type Value } from '../../contract/values.ts';
 import { and, type Term } from '../../kernel/term/index.ts';
 import type { Evaluator, StateView } from '../../spec/evaluate.ts';
 import { type Expr, partsIn, SELF, type StateExpr } from '../../spec/expression.ts';
+import { linesOf } from '../../spec/protocol.ts';
 import { isDefined, type Reference } from '../../spec/scope.ts';
 import { type LoopReader, loopSections, readAtHead } from '../loop-sections.ts';
 import { withAllGhostsUnknown } from './ghost-values.ts';
@@ -116,12 +117,18 @@ export const loopReader =
   };
 
 export function loopSetting(setting: Setting, start: State, mustEnd: boolean): LoopSetting {
-  const isDeployed = contractParties(start).every(
-    ({ index }) => !start.world.accounts[index].code.isEmpty,
-  );
+  const { parties, world } = start;
+  const plans = [setting.plan, ...setting.assumed];
+  // While a contract is being deployed its storage can be read, but it has no views yet.
+  const canObserve =
+    [SELF, ...setting.plan.accounts.map(({ name }) => name)].every((name) =>
+      parties.some((party) => party.name === name),
+    ) &&
+    (contractParties(start).every(({ index }) => !world.accounts[index].code.isEmpty) ||
+      partsIn(plans.flatMap(linesOf)).every(({ kind }) => kind !== 'view'));
   return {
     mustEnd: () => mustEnd,
-    observe: (machine) => (isDeployed ? observed(start, setting, machine) : []),
+    observe: (machine) => (canObserve ? observed(start, setting, machine) : []),
     forgetGhosts: withAllGhostsUnknown,
     logic: loopLogic(setting),
   };

@@ -145,3 +145,17 @@ contract Marker2 {
         for (uint256 i; i < count; i++) if (i > 9000) marks[pick(i)] = 1;
     }
 }
+
+contract Genesis {
+    mapping(address => uint256) held;
+    uint256 public total;
+
+    constructor(address[] memory people, uint256[] memory amounts) {
+        for (uint256 i; i < people.length; i++) mint(people[i], amounts[i]);
+    }
+
+    function mint(address to, uint256 amount) internal {
+        total += amount;
+        unchecked { held[to] += amount; }
+    }
+}
