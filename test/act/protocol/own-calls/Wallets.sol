@@ -135,12 +135,10 @@ contract Workshop {
 
 contract Batch {
     uint256 fee;
-    uint256 changes;
 
     function setFee(uint256 next) external {
         require(next <= 100);
         fee = next;
-        changes++;
     }
 
     function multicall(bytes[] calldata calls) external {
