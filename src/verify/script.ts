@@ -20,7 +20,7 @@ import { assertsWithinCalls } from '../lower/script/messages.ts';
 import { scriptClaim } from '../lower/script/script-claim.ts';
 import { counterexampleTo, prove, seekWitness } from '../search/index.ts';
 import type { Context } from '../spec/context.ts';
-import { statementsIn } from '../spec/protocol.ts';
+import { type Ghost, statementsIn } from '../spec/protocol.ts';
 import type { Script, ScriptPart } from '../spec/script.ts';
 import { attempt } from './attempts.ts';
 import { proveCovers } from './covers.ts';
@@ -30,6 +30,18 @@ import { type Checked, checked, partResultOf } from './parts.ts';
 const SHARE = 1 / 12;
 /** A verdict stands for the whole if no part has one that comes before it here. */
 const GRAVITY: readonly Outcome['verdict'][] = ['refuted', 'vacuous', 'unknown', 'bounded'];
+
+/** A loop must forget each ghost that any statement changes, even one before the loop. */
+function ghostsOf({ ghosts, triggers, handlers, parts, history }: Script): Ghost[] {
+  const assigned = statementsIn([
+    ...[...triggers, ...handlers].flatMap(({ body }) => body),
+    ...parts.flatMap(({ statements }) => statements),
+    ...history.flat(),
+  ]).map((step) =>
+    step.kind === 'update' ? step.ghost.name : step.kind === 'havocGhost' ? step.name : undefined,
+  );
+  return ghosts.map((ghost) => ({ ...ghost, isAssigned: assigned.includes(ghost.name) }));
+}
 
 function settingOf(
   script: Script,
@@ -47,7 +59,7 @@ function settingOf(
     behaviours: [],
   } as const;
   const { plans, surroundings } = linkModule(
-    { goals: [goal], ghosts: script.ghosts, hooks: [], summaries: [] },
+    { goals: [goal], ghosts: ghostsOf(script), hooks: [], summaries: [] },
     context,
   );
   return {

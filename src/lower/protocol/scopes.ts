@@ -82,9 +82,11 @@ export class ProtocolView extends WorldView {
     const { name, contract, initially } = ghost;
     const initial = (): Int | undefined =>
       initially && evaluator.in(new Scope().bindAll(ghost.keys, keys)).int(initially);
-    const isConstant = ![...hooks, ...summaries].some(
-      (part) => part.contract === contract && ghostsUpdatedBy(part).includes(name),
-    );
+    const isConstant =
+      !ghost.isAssigned &&
+      ![...hooks, ...summaries].some(
+        (part) => part.contract === contract && ghostsUpdatedBy(part).includes(name),
+      );
     return ghostValue(this.state.world, party.index, { ghost, keys, initial, isConstant });
   }
 
