@@ -82,6 +82,28 @@ for (const [spec, problem] of [
   // Anyone may call the cell, or force ether on the box.
   [box('', 'invariants left.level == 1'), /not inductive/],
   [box('', 'invariants BALANCE == 0'), /Box.invariants refuted/],
+  [
+    box('transition f(uint8 x) ensures inRange(uint8, if 1 / x == 0 then 0 else 1)'),
+    /the divisor `x`/,
+  ],
+  [box('transition f(uint8 x) ensures inRange(uint8, pre(table[1 / x]))'), /the divisor `x`/],
+  [box('transition f(uint8 x) iff inRange(uint8, 1 / x) ensures x > 0'), /^$/],
+  [box('transition f(uint8 x) updates n := x + 9 - 9 ensures inRange(uint8, post(n))'), /^$/],
+  [box('transition f() updates n := 200 ensures inRange(uint8, post(n) * 2 / 2)'), /refuted/],
+  // The argument may be the owned cell.
+  [
+    box(
+      'transition f(address<Cell> c) updates left.level := 1 ensures post(c.level) == pre(c.level)',
+    ),
+    /refuted/,
+  ],
+  [
+    box(
+      'transition f(address<Cell> c) iff address(c) == address(left) updates left.level := 1 ensures post(c.level) == 1 and pre(c.level) == pre(left.level)',
+    ),
+    /^$/,
+  ],
+  [box('transition f(uint CALLVALUE) ensures CALLVALUE == 0'), /`CALLVALUE` is reserved/],
   [box('transition f() updates n := true'), /expected uint8, but this is a condition/],
   [box('transition f() updates nn := 1'), /no variable `nn`. Did you mean `n`/],
   [box('transition f() ensures n == 0'), /write `pre\(n\)` or `post\(n\)`/],
@@ -132,6 +154,11 @@ for (const [from, to, problem] of [
     'transition set(uint8 to) updates level := to',
     '',
     /^Cell.other-calls refuted: .* a transition for it/,
+  ],
+  [
+    'swap(uint8 x) iff x > 0 updates cell := new Cell(x)',
+    'swap(uint8 TIME) updates cell := new Cell(1)',
+    /`TIME` is reserved/,
   ],
   ['mark(uint key)', 'mark(uint8 key)', /the code has `mark\(uint256\)`/],
 ] as const) {

@@ -17,7 +17,7 @@ import {
 } from '../../spec/expression.ts';
 import { printExpr } from '../../spec/print.ts';
 import { circumstancesOf, OWNERSHIP, rootsOf } from './formulas.ts';
-import { signatureOf, type Specs } from './read.ts';
+import { refuseReserved, signatureOf, type Specs } from './read.ts';
 import { argumentsOf, type Run, runsOf } from './run.ts';
 import { type Action, BALANCE, type ContractSpec, type Type } from './syntax.ts';
 import { abiTypeOf, inCode, typeName } from './types.ts';
@@ -264,6 +264,7 @@ export function behavioursOf(
   context: Context,
 ): Behaviour[] {
   const { span, output } = action;
+  refuseReserved(action.inputs, [...Object.values(MESSAGE), ...Object.values(BLOCK)]);
   const [world, apply] = [new CodeWorld(specs, context), builderAt(span)];
   const address = world.environment('THIS', span);
   const self =

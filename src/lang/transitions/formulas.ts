@@ -10,15 +10,15 @@ import { printExpr } from '../../spec/print.ts';
 import type { Specs } from './read.ts';
 import { Reading, type Surroundings } from './reading.ts';
 import { argumentsOf, type Run, runsOf } from './run.ts';
-import { type Action, BALANCE, type ContractSpec, type Type } from './syntax.ts';
+import { type Action, ADDRESS_NAMES, BALANCE, type ContractSpec, type Type } from './syntax.ts';
 import { inCode } from './types.ts';
 import { conjoined, type Instance, type Scalar, scalarOf, type Value } from './values.ts';
 import {
   type Account,
-  ADDRESS_NAMES,
   created,
   existing,
   haveNewAddresses,
+  mayCoincide,
   treeOf,
   uniqueOwnership,
   type World,
@@ -40,6 +40,8 @@ function unknownType(type: Type): AbiType {
 
 /** Any state and message. `suffix` tells apart those of one formula. */
 class Unknowns implements World {
+  private readonly accounts = new Map<string, Account>();
+
   constructor(
     readonly specs: Specs,
     readonly declared = new Map<string, AbiType>(),
@@ -63,8 +65,18 @@ class Unknowns implements World {
     return this.unknown(name + this.suffix, type, span);
   }
 
+  /** Of the accounts at one address, the first that was met holds the state. */
   variable(account: Account, name: string, type: Type, span: Span): Expr {
-    return this.unknown(`${account.name}.${name}${this.suffix}`, type, span);
+    const placeIn = (holder: Account): Expr =>
+      this.unknown(`${holder.name}.${name}${this.suffix}`, type, span);
+    const met = [...this.accounts.set(account.name, account).values()];
+    return met
+      .slice(0, met.indexOf(account))
+      .filter((other) => mayCoincide(account, other))
+      .reduceRight((ifFalse: Expr, other): Expr => {
+        const condition = builderAt(span)('==', account.address, other.address);
+        return { kind: 'conditional', condition, ifTrue: placeIn(other), ifFalse, span };
+      }, placeIn(account));
   }
 
   newAddress(creator: Instance, count: number, span: Span): Expr {

@@ -6,7 +6,15 @@ import { didYouMean } from '../../base/suggest.ts';
 import { Reader } from '../act/parse/reader.ts';
 import { slice, STRING, withoutComments } from '../act/parse/text.ts';
 import { TRANSITIONS } from './parse/builders.ts';
-import { type Action, BALANCE, type ContractSpec, type Type, type Typed } from './syntax.ts';
+import {
+  type Action,
+  ADDRESS_NAMES,
+  BALANCE,
+  type ContractSpec,
+  NUMBER_NAMES,
+  type Type,
+  type Typed,
+} from './syntax.ts';
 import { abiTypeOf, inCode, partType, typeName } from './types.ts';
 
 export type Specs = ReadonlyMap<string, ContractSpec>;
@@ -41,6 +49,13 @@ function refuseRepeats<T extends { readonly name: Identifier }>(
     throw new InputError(`\`${keyOf(repeated)}\` is declared twice`, repeated.name.span);
 }
 
+/** A name that stands for something else would hide it. */
+export function refuseReserved(items: readonly Typed[], reserved: readonly unknown[]): void {
+  const taken = items.find(({ name }) => reserved.includes(name.name))?.name;
+  if (taken)
+    throw new InputError(`the name \`${taken.name}\` is reserved; choose another`, taken.span);
+}
+
 export function specNamed({ name, span }: Identifier, specs: Specs): ContractSpec {
   const spec = specs.get(name);
   if (spec) return spec;
@@ -61,6 +76,7 @@ function checkType(type: Type, specs: Specs, isPart = false): void {
 function checkShape(action: Action, specs: Specs): void {
   const { kind, inputs, output, cases, invariants, span } = action;
   refuseRepeats(inputs);
+  refuseReserved(inputs, [...ADDRESS_NAMES, ...NUMBER_NAMES, BALANCE]);
   for (const type of [...inputs.map((input) => input.type), output ?? []].flat()) {
     checkType(type, specs);
     abiTypeOf(type, span);
@@ -85,6 +101,7 @@ function checkShape(action: Action, specs: Specs): void {
 function fieldsOf({ cases, isPayable, span }: Action, specs: Specs): Typed[] {
   const declarations = cases.map(({ creates, condition }) => {
     refuseRepeats(creates);
+    refuseReserved(creates, [...ADDRESS_NAMES, ...NUMBER_NAMES]);
     const balance = creates.find(({ name }) => name.name === BALANCE);
     if (balance && typeName(balance.type) !== 'uint256')
       throw new InputError('`BALANCE` is a uint256', balance.span);

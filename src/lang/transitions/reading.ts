@@ -3,8 +3,8 @@ import { InputError } from '../../base/input-error.ts';
 import { type Identifier, type Span, spelled } from '../../base/span.ts';
 import { didYouMean } from '../../base/suggest.ts';
 import { ADDRESS, UINT256 } from '../../contract/values.ts';
-import { builderAt, type Expr, fitting, partsIn } from '../../spec/expression.ts';
-import type { Term, TermOf, Type } from './syntax.ts';
+import { builderAt, type Expr, fitting } from '../../spec/expression.ts';
+import { ADDRESS_NAMES, NUMBER_NAMES, type Term, type TermOf, type Type } from './syntax.ts';
 import { isWord, partType, typeName } from './types.ts';
 import {
   arrayOf,
@@ -22,7 +22,7 @@ import {
   type Value,
   withEntry,
 } from './values.ts';
-import { ADDRESS_NAMES, NUMBER_NAMES, pairsOf } from './world.ts';
+import { pairsOf } from './world.ts';
 
 export type Moment = 'pre' | 'post';
 
@@ -43,35 +43,34 @@ export interface Surroundings {
 export interface Tense {
   readonly plain?: Moment;
   readonly allowed: readonly Moment[];
+  /** Set within `pre` and `post`, which speak of an argument's variables too. */
+  readonly isStated?: boolean;
   readonly mayCreate?: boolean;
 }
 
 const CONNECTIVES = ['and', 'or', 'implies'];
 const ORDERS = ['<', '<=', '>', '>='];
 
-const isConstant = (expr: Expr): boolean =>
-  partsIn([expr]).every(({ kind }) => kind === 'literal' || kind === 'operator');
+const ARITHMETIC = ['+', '-', '*', '/', '%', '^'];
 
-/** That the number, and each on the way to it, has a value of the type, as checked arithmetic needs. */
-function staysInRange(expr: Expr, fits: (part: Expr) => Expr, isWhole = true): Expr[] {
-  const apply = builderAt(expr.span);
-  const inner = (part: Expr): Expr[] => staysInRange(part, fits, false);
-  const own = isWhole || (expr.kind === 'operator' && !isConstant(expr)) ? [fits(expr)] : [];
-  if (expr.kind === 'conditional') {
-    const [ifTrue, ifFalse] = [expr.ifTrue, expr.ifFalse].map((part) =>
-      conjoined(inner(part), expr.span),
-    );
-    return [{ ...expr, ifTrue, ifFalse }, ...own];
-  }
-  if (expr.kind !== 'operator') return own;
-  // The operands of anything else are not the spec's own.
-  if (!'+-*/%^'.includes(expr.operator)) return own;
-  const divides = expr.operator === '/' || expr.operator === '%';
-  return [
-    ...expr.args.flatMap(inner),
-    ...(divides ? [apply('=/=', expr.args[1], 0n)] : []),
-    ...own,
-  ];
+/** The operands of arithmetic, and nothing for any other term. */
+const operandsOf = (term: Term): Term[] | undefined =>
+  term.kind === 'binary' && ARITHMETIC.includes(term.operator)
+    ? [term.left, term.right]
+    : term.kind === 'unary' && term.operator !== 'not'
+      ? [term.operand]
+      : undefined;
+
+const isConstant = (term: Term): boolean =>
+  term.kind === 'number' || (operandsOf(term)?.every(isConstant) ?? false);
+
+/**
+ * What an `inRange` says of the arithmetic that is written in it: each step has a value of the
+ * type. The arithmetic of a key or a condition, or that which made a variable's value, is no step.
+ */
+interface Bounds {
+  readonly fits: (number: Expr) => Expr;
+  readonly needs: Expr[];
 }
 
 export class Reading {
@@ -80,19 +79,19 @@ export class Reading {
     private readonly tense: Tense,
     /** What holds where the expression is reached. */
     private readonly guards: readonly Expr[] = [],
-    private readonly isInRange = false,
+    private readonly bounds?: Bounds,
   ) {}
 
   private given(condition: Expr): Reading {
-    return new Reading(this.run, this.tense, [...this.guards, condition], this.isInRange);
+    return new Reading(this.run, this.tense, [...this.guards, condition], this.bounds);
+  }
+
+  private guarded(holds: Expr, span: Span): Expr {
+    return builderAt(span)('implies', conjoined(this.guards, span), holds);
   }
 
   check(holds: Expr, statement: string, span: Span): void {
-    this.run.check(
-      builderAt(span)('implies', conjoined(this.guards, span), holds),
-      statement,
-      span,
-    );
+    this.run.check(this.guarded(holds, span), statement, span);
   }
 
   private scalar(term: Term, kind: Scalar['kind']): Expr {
@@ -182,7 +181,8 @@ export class Reading {
   private momentOf(term: Term): Moment | undefined {
     if (term.kind === 'pre' || term.kind === 'post') return term.kind;
     if (term.kind === 'member') return this.momentOf(term.object);
-    return term.kind === 'name' && this.run.args.has(term.name) ? 'pre' : this.tense.plain;
+    const isArgument = term.kind === 'name' && this.run.args.has(term.name);
+    return isArgument && !this.tense.isStated ? 'pre' : this.tense.plain;
   }
 
   private timed({ kind, operand, span }: TermOf<'pre' | 'post'>): Value {
@@ -190,9 +190,12 @@ export class Reading {
       throw new InputError(`\`${kind}\` has no meaning here`, span);
     if (operand.kind === 'name' && this.run.args.has(operand.name))
       throw new InputError('an argument is the same before and after the call', span);
-    return new Reading(this.run, { plain: kind, allowed: [] }, this.guards, this.isInRange).value(
-      operand,
-    );
+    return new Reading(
+      this.run,
+      { plain: kind, allowed: [], isStated: true },
+      this.guards,
+      this.bounds,
+    ).value(operand);
   }
 
   private binary({ operator, left, right, span }: TermOf<'binary'>): Scalar {
@@ -207,8 +210,11 @@ export class Reading {
       return { kind: 'condition', expr: operator === '==' ? isEqual : apply('not', isEqual) };
     }
     const [a, b] = [left, right].map((operand) => this.scalar(operand, 'number'));
-    if ((operator === '/' || operator === '%') && !this.isInRange)
-      this.check(apply('=/=', b, 0n), `the divisor \`${spelled(right)}\` is not zero`, span);
+    if (operator === '/' || operator === '%') {
+      const isNotZero = apply('=/=', b, 0n);
+      if (this.bounds) this.bounds.needs.push(this.guarded(isNotZero, span));
+      else this.check(isNotZero, `the divisor \`${spelled(right)}\` is not zero`, span);
+    }
     if (operator === '^')
       this.check(apply('>=', b, 0n), `the exponent \`${spelled(right)}\` is not negative`, span);
     return {
@@ -263,18 +269,24 @@ export class Reading {
   private inRange({ type, operand, span }: TermOf<'inRange'>): Scalar {
     if (!isWord(type) || type.kind === 'bool')
       throw new InputError('`inRange` takes a type of numbers', span);
-    const number = new Reading(this.run, this.tense, this.guards, true).scalar(operand, 'number');
-    return {
-      kind: 'condition',
-      expr: conjoined(
-        staysInRange(number, (part) => fitting(type, part)),
-        span,
-      ),
-    };
+    const bounds: Bounds = { fits: (number) => fitting(type, number), needs: [] };
+    const whole = new Reading(this.run, this.tense, this.guards, bounds).scalar(operand, 'number');
+    return { kind: 'condition', expr: conjoined([...bounds.needs, bounds.fits(whole)], span) };
   }
 
   /** `expected` gives a type to what is written out. */
   value(term: Term, expected?: Type): Value {
+    const { bounds } = this;
+    if (!bounds || ['conditional', 'pre', 'post'].includes(term.kind))
+      return this.computed(term, expected);
+    if (!operandsOf(term))
+      return new Reading(this.run, this.tense, this.guards).value(term, expected);
+    const step = this.computed(term) as Scalar;
+    if (!isConstant(term)) bounds.needs.push(this.guarded(bounds.fits(step.expr), term.span));
+    return step;
+  }
+
+  private computed(term: Term, expected?: Type): Value {
     const { span } = term;
     const apply = builderAt(span);
     switch (term.kind) {

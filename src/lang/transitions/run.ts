@@ -8,8 +8,16 @@ import { specNamed } from './read.ts';
 import { type Moment, Reading, type Surroundings, type Tense } from './reading.ts';
 import { type Action, type Case, type Term, type TermOf, type Type } from './syntax.ts';
 import { partType } from './types.ts';
-import { conjoined, type Instance, literal, type Scalar, type Value, withEntry } from './values.ts';
-import { created, given, pairsOf, treeOf, type World } from './world.ts';
+import {
+  conjoined,
+  either,
+  type Instance,
+  literal,
+  type Scalar,
+  type Value,
+  withEntry,
+} from './values.ts';
+import { created, given, mayCoincide, pairsOf, treeOf, type World } from './world.ts';
 
 const BEFORE: Tense = { plain: 'pre', allowed: ['pre'] };
 const STORING: Tense = { ...BEFORE, mayCreate: true };
@@ -40,6 +48,8 @@ export class Run {
   readonly guards: Expr[] = [];
   readonly checks: Assertion[] = [];
   readonly writes = new Map<Instance, Map<string, Write>>();
+  /** The same in their order, which decides where two instances are one account. */
+  readonly history: (Write & { readonly instance: Instance; readonly field: string })[] = [];
   /** Each new account, with its creator. */
   readonly creations: { readonly instance: Instance; readonly creator: Instance }[] = [];
   /** For each choice, how many options it had. */
@@ -76,7 +86,23 @@ export class Run {
   }
 
   after(instance: Instance, field: string): Value | undefined {
-    return this.writes.get(instance)?.get(field)?.value ?? instance.before.get(field);
+    return this.history
+      .filter((write) => write.field === field)
+      .reduce((earlier: Value | undefined, { instance: written, value, span }) => {
+        if (written === instance) return value;
+        if (written.isNew || instance.isNew || !mayCoincide(written, instance)) return earlier;
+        if (value.kind === 'instance')
+          throw new InputError(
+            `kact cannot read \`${instance.name}.${field}\` after this, as \`${instance.name}\` may be \`${written.name}\``,
+            span,
+          );
+        return either(
+          builderAt(span)('==', instance.address, written.address),
+          value,
+          earlier!,
+          span,
+        );
+      }, instance.before.get(field));
   }
 
   /** The lines as they read after the call. */
@@ -127,7 +153,8 @@ class Call implements Surroundings {
   }
 
   private write(instance: Instance, field: string, value: Value, span: Span): void {
-    const { writes } = this.run;
+    const { writes, history } = this.run;
+    history.push({ instance, field, value, span });
     writes.set(
       instance,
       (writes.get(instance) ?? new Map<string, Write>()).set(field, { value, span }),

@@ -43,6 +43,19 @@ export type Term = { readonly span: Span } & (
 
 export type TermOf<K extends Term['kind']> = Term & { readonly kind: K };
 
+export const ADDRESS_NAMES = ['CALLER', 'ORIGIN', 'THIS', 'COINBASE'];
+export const NUMBER_NAMES = [
+  'CALLVALUE',
+  'TIMESTAMP',
+  'BLOCKNUMBER',
+  'CHAINID',
+  'GASLIMIT',
+  'DIFFICULTY',
+  'CALLDEPTH',
+  'BLOCKHASH',
+  'NONCE',
+];
+
 export interface Typed {
   readonly name: Identifier;
   readonly type: Type;

@@ -69,6 +69,10 @@ const lengthOf = (type: Type): number | undefined =>
 export function valueAt(place: Expr, type: Type): Scalar | Table {
   const part = partType(type);
   if (!part) return scalarOf(type, place);
+  if (place.kind === 'conditional') {
+    const [ifTrue, ifFalse] = [place.ifTrue, place.ifFalse].map((each) => valueAt(each, type));
+    return either(place.condition, ifTrue, ifFalse, place.span) as Table;
+  }
   const at = (index: Expr): Value =>
     valueAt({ kind: 'index', object: place, index, span: index.span }, part);
   return { kind: 'table', type, length: lengthOf(type), origin: printExpr(place), keys: [], at };

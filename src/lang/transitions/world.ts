@@ -6,20 +6,14 @@ import { specNamed, type Specs } from './read.ts';
 import { BALANCE, type ContractSpec, type Type } from './syntax.ts';
 import { defaultOf, type Instance, scalarOf, type Value, valueAt } from './values.ts';
 
-export const ADDRESS_NAMES = ['CALLER', 'ORIGIN', 'THIS', 'COINBASE'];
-export const NUMBER_NAMES = [
-  'CALLVALUE',
-  'TIMESTAMP',
-  'BLOCKNUMBER',
-  'CHAINID',
-  'GASLIMIT',
-  'DIFFICULTY',
-  'CALLDEPTH',
-  'BLOCKHASH',
-  'NONCE',
-];
-
 export type Account = Pick<Instance, 'name' | 'spec' | 'address'>;
+
+/**
+ * Whether two accounts that are there before a call may be one. Ownership keeps apart only those
+ * under one root, and an argument is a root of its own.
+ */
+export const mayCoincide = (a: Account, b: Account): boolean =>
+  a.spec === b.spec && a.name.split('.')[0] !== b.name.split('.')[0];
 
 export interface World {
   readonly specs: Specs;
