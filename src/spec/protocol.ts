@@ -219,8 +219,8 @@ export interface Ghost {
   readonly range?: Range;
   /** Set where neither a revert nor a `restore` takes its updates back. */
   readonly isPersistent?: boolean;
-  /** Set where a script changes it. One that nothing changes is the same in every state. */
-  readonly isAssigned?: boolean;
+  /** In a script, whether no trigger or handler updates it, so that a loop keeps its value. */
+  readonly isSteady?: boolean;
 }
 
 /** Actions that follow each change of a stored value. Each key in `place` is a variable that it binds. */

@@ -31,16 +31,12 @@ const SHARE = 1 / 12;
 /** A verdict stands for the whole if no part has one that comes before it here. */
 const GRAVITY: readonly Outcome['verdict'][] = ['refuted', 'vacuous', 'unknown', 'bounded'];
 
-/** A loop must forget each ghost that any statement changes, even one before the loop. */
-function ghostsOf({ ghosts, triggers, handlers, parts, history }: Script): Ghost[] {
-  const assigned = statementsIn([
-    ...[...triggers, ...handlers].flatMap(({ body }) => body),
-    ...parts.flatMap(({ statements }) => statements),
-    ...history.flat(),
-  ]).map((step) =>
-    step.kind === 'update' ? step.ghost.name : step.kind === 'havocGhost' ? step.name : undefined,
+/** A havoc in a trigger or a handler does not count, as a loop with one is only unrolled. */
+function ghostsOf({ ghosts, triggers, handlers }: Script): Ghost[] {
+  const updated = statementsIn([...triggers, ...handlers].flatMap(({ body }) => body)).flatMap(
+    (step) => (step.kind === 'update' ? [step.ghost.name] : []),
   );
-  return ghosts.map((ghost) => ({ ...ghost, isAssigned: assigned.includes(ghost.name) }));
+  return ghosts.map((ghost) => ({ ...ghost, isSteady: !updated.includes(ghost.name) }));
 }
 
 function settingOf(

@@ -14,7 +14,7 @@ import {
 } from '../../kernel/term/index.ts';
 import type { Ghost } from '../../spec/protocol.ts';
 
-type Declared = Pick<Ghost, 'name' | 'range' | 'isPersistent'>;
+type Declared = Pick<Ghost, 'name' | 'range' | 'isPersistent' | 'isSteady'>;
 
 /** A ghost's value at some keys, given the value there before all updates. */
 type Table = (keys: readonly Int[], first: Int) => Int;
@@ -32,6 +32,8 @@ type Ledgers = ReadonlyMap<number, Ledger>;
 
 /** The position under which the persistent ghosts lie. */
 const PERSISTENT = -1;
+/** That of the other steady ghosts, which are never forgotten. */
+const STEADY = -2;
 const UNTOUCHED: Ledger = { start: '', tables: new Map() };
 
 const ledgerOf = ({ ghosts }: World, account: number): Ledger =>
@@ -40,8 +42,8 @@ const ledgerOf = ({ ghosts }: World, account: number): Ledger =>
 const tableIn = ({ tables }: Ledger, ghost: string): Table =>
   tables.get(ghost) ?? ((_, first) => first);
 
-const ownerOf = ({ isPersistent }: Declared, account: number): number =>
-  isPersistent ? PERSISTENT : account;
+const ownerOf = ({ isPersistent, isSteady }: Declared, account: number): number =>
+  isPersistent ? PERSISTENT : isSteady ? STEADY : account;
 
 const withLedger = (world: World, account: number, ledger: Ledger): World =>
   ledgerOf(world, account) === ledger

@@ -83,7 +83,7 @@ export class ProtocolView extends WorldView {
     const initial = (): Int | undefined =>
       initially && evaluator.in(new Scope().bindAll(ghost.keys, keys)).int(initially);
     const isConstant =
-      !ghost.isAssigned &&
+      ghost.isSteady ??
       ![...hooks, ...summaries].some(
         (part) => part.contract === contract && ghostsUpdatedBy(part).includes(name),
       );
