@@ -96,6 +96,7 @@ export function readAbi(json: Datum, isLibrary = false): Abi {
     },
     constructorInputs: readParameters(ofType('constructor').at(0)?.find('inputs')),
     hasFallback: ofType('fallback').length > 0,
+    hasPayableFallback: ofType('fallback').some((item) => mutabilityOf(item) === 'payable'),
     hasReceive: ofType('receive').length > 0,
   };
 }

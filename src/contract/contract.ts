@@ -57,6 +57,7 @@ export interface Abi {
   readonly errors: readonly AbiError[];
   readonly constructorInputs: readonly Parameter[];
   readonly hasFallback: boolean;
+  readonly hasPayableFallback: boolean;
   readonly hasReceive: boolean;
 }
 

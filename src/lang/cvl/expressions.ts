@@ -150,7 +150,11 @@ function memberOfMethod(
     ...(account && {
       isView: truth(abi?.mutability === 'view'),
       isPure: truth(abi?.mutability === 'pure'),
-      isPayable: truth(abi ? abi.mutability === 'payable' : account.contract.abi.hasReceive),
+      isPayable: truth(
+        abi
+          ? abi.mutability === 'payable'
+          : account.contract.abi.hasReceive || account.contract.abi.hasPayableFallback,
+      ),
       isFallback: truth(!abi),
       numberOfArguments: data(UINT256, literal(BigInt(abi?.inputs.length ?? 0), span)),
       contract: addressOf(account, span),

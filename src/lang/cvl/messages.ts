@@ -59,16 +59,18 @@ function calleeOf(
   }
   if (!abi || abi.inputs.some(({ type }) => isJagged(type)))
     return { kind: 'any', signature, name: first.name };
-  // Functions that are given one `calldataarg` get the same arguments, as far as their types agree.
+  // Functions that are given one `calldataarg` get the same argument where its offset and type agree.
+  const wordsBefore = (position: number): number =>
+    abi.inputs.slice(0, position).reduce((words, { type }) => words + (staticWords(type) ?? 1), 0);
   const values = abi.inputs.map(({ type }, i) => {
-    const name = `#${first.name} ${i + 1} as ${abiTypeName(type)}`;
+    const name = `#${first.name} word ${wordsBefore(i)} as ${abiTypeName(type)}`;
     writer.write({ kind: 'havoc', name, type, span });
     return variableNamed(name, span);
   });
   if (abi.inputs.some(({ type }) => staticWords(type) === undefined))
     return { kind: 'function', signature, args: values };
   // Code that reads `msg.data` can tell what follows its arguments.
-  const tail = variableNamed(`#${first.name} tail`, span);
+  const tail = variableNamed(`#${first.name} from word ${wordsBefore(abi.inputs.length)}`, span);
   writer.write({ kind: 'havoc', name: tail.name, type: { kind: 'bytes' }, span });
   return { kind: 'function', signature, args: values, tail };
 }

@@ -2,7 +2,7 @@
 import { InputError } from '../../base/input-error.ts';
 import type { Span } from '../../base/span.ts';
 import { parseValueType } from '../../contract/abi.ts';
-import { UINT256 } from '../../contract/values.ts';
+import { rangeOf, UINT256 } from '../../contract/values.ts';
 import { builderAt, type Expr, fitting, type Infix } from '../../spec/expression.ts';
 import { compareStates } from './ghosts.ts';
 import {
@@ -38,9 +38,43 @@ const CONNECTIVES: Readonly<Record<string, Infix | undefined>> = {
 
 const isConstant = (type: Type): boolean => type.kind === 'mathint' && type.isConstant === true;
 
+const ARITHMETIC: Readonly<Record<string, ((a: bigint, b: bigint) => bigint) | undefined>> = {
+  '+': (a, b) => a + b,
+  '-': (a, b) => a - b,
+  '*': (a, b) => a * b,
+};
+
+/** The values that a constant may have. Nothing if they are not plain to see. */
+function valuesOf(expr: Expr): bigint[] | undefined {
+  if (expr.kind === 'literal') return typeof expr.value === 'bigint' ? [expr.value] : undefined;
+  if (expr.kind === 'conditional') {
+    const [yes, no] = [expr.ifTrue, expr.ifFalse].map(valuesOf);
+    return yes && no && [...yes, ...no];
+  }
+  if (expr.kind !== 'operator') return undefined;
+  const [compute, [left, right]] = [ARITHMETIC[expr.operator], expr.args.map(valuesOf)];
+  return compute && left && right && left.flatMap((a) => right.map((b) => compute(a, b)));
+}
+
+/** The narrowest type of the kind that holds the constant too. */
+function widenedFor(constant: Expr, type: Type): Type {
+  if (!isWord(type)) return type;
+  const values = valuesOf(constant);
+  const isInteger = type.kind === 'uint' || type.kind === 'int';
+  if (!values) return isInteger ? { ...type, bits: 256 } : type;
+  for (let { bits } = type; bits <= (isInteger ? 256 : type.bits); bits += 8) {
+    const { lo, hi } = rangeOf({ ...type, bits });
+    if (values.every((value) => lo <= value && value <= hi)) return { ...type, bits };
+  }
+  return MATHINT;
+}
+
 /** The type that holds the values of both. */
-const commonType = (a: Type, b: Type): Type =>
-  isConstant(a) ? b : isSubtype(b, a) ? a : isSubtype(a, b) ? b : isNumber(a) ? MATHINT : a;
+function commonType({ type: a, expr: first }: Data, { type: b, expr: second }: Data): Type {
+  if (isConstant(a)) return widenedFor(first, b);
+  if (isConstant(b)) return widenedFor(second, a);
+  return isSubtype(b, a) ? a : isSubtype(a, b) ? b : isNumber(a) ? MATHINT : a;
+}
 
 function asNumber(meaning: Meaning, span: Span): Data {
   if (meaning.kind !== 'data' || !isNumber(meaning.type)) throw mismatch('a number', meaning, span);
@@ -57,7 +91,7 @@ function byCases(
   const [[ifTrue, yes], [ifFalse, no]] = cases.map((work) => writer.apart(work));
   const { span } = condition;
   if (!areAlike(yes.type, no.type)) throw mismatch(typeName(yes.type), no, no.expr.span);
-  const type = commonType(yes.type, no.type);
+  const type = commonType(yes, no);
   if (ifTrue.length + ifFalse.length === 0) return data(type, pure(yes.expr, no.expr));
   const name = writer.fresh('#choice');
   writer.when(
@@ -121,7 +155,7 @@ function equality(a: Meaning, b: Meaning, span: Span, writer: Writer): Expr {
 /** Bitwise operators work on words. */
 function bitwise(operator: string, a: Data, b: Data, span: Span): Data {
   const build = builderAt(span);
-  const type = operator.length > 1 && operator !== 'xor' ? a.type : commonType(a.type, b.type);
+  const type = operator.length > 1 && operator !== 'xor' ? a.type : commonType(a, b);
   const isSigned = type.kind === 'int';
   const word = (expr: Expr): Expr => build('chop', expr);
   if (operator === '>>') return data(type, build('>>', a.expr, b.expr));
@@ -190,7 +224,10 @@ export function prefix({ operator, operand, span }: ExpressionOf<'prefix'>, writ
   const { type, expr } = asNumber(meaning, operand.span);
   if (operator === '-') return data(isConstant(type) ? type : MATHINT, build('-', 0n, expr));
   const ones = type.kind === 'int' ? -1n : (1n << BigInt(isWord(type) ? type.bits : 256)) - 1n;
-  return data(type, build('-', ones, expr));
+  return data(
+    type,
+    build('-', ones, type.kind === 'mathint' && !type.isConstant ? build('chop', expr) : expr),
+  );
 }
 
 /** `to_mathint(x)`, `require_uint256(x)` and the like. Nothing if the name is no cast. */
@@ -206,7 +243,7 @@ export function cast(
   const meaning = operand();
   const source = asData(meaning, span);
   if (!isNumber(source.type)) return data(type, typed(type, asType(type, meaning, span)));
-  // What is computed may lie outside its type, as `c ? 300 : x` does. So the check is left out only
+  // What is computed may lie outside its type, as a signed `x << 1` does. So the check is left out only
   // for a plain read where none can be written.
   const isPlainRead = source.expr.kind === 'variable' || source.expr.kind === 'ghost';
   const isExempt = writer.isQuantified && isPlainRead && isSubtype(source.type, type);

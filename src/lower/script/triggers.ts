@@ -41,24 +41,30 @@ function assignedName({ frame }: Machine, { setting }: Occasion): string | undef
   return target?.split('.').at(-1);
 }
 
+const DOUBTS = 'the stores that may have been meant for a neighbour';
+
 /**
  * Whether a store that leaves a packed place as it was is meant for a neighbour. Where the source
- * does not tell, a proof covers both cases.
+ * does not tell, a proof covers both cases, anew in each round of a loop.
  */
-function isForNeighbour(
+function askIfForNeighbour(
   place: Place,
   layout: readonly StorageField[],
   label: string,
   machine: Machine,
   occasion: Occasion,
-): boolean {
-  const { path } = machine;
+): [isForNeighbour: boolean, after: Machine] {
+  const { path, notes } = machine;
   const assigned = assignedName(machine, occasion);
   const isTold =
     assigned !== undefined &&
     placesAt(layout, place.slot, path).some((part) => nameOf(part) === assigned);
-  if (isTold) return assigned !== nameOf(place);
-  return isReplay(path) || path.decide(flag(`#neighbour ${label}`));
+  if (isTold) return [assigned !== nameOf(place), machine];
+  const count = (notes.get(DOUBTS) as number | undefined) ?? 0;
+  return [
+    isReplay(path) || path.decide(flag(`#neighbour ${label} ${count}`)),
+    machineWith(machine, { notes: notes.set(DOUBTS, count + 1) }),
+  ];
 }
 
 function beforeAccess(
@@ -83,12 +89,14 @@ function beforeAccess(
       event.kind === 'load' ? old : (readPlace(place, store.set(slot, word), path) as Int);
     // The write of a packed neighbour stores the whole word, with this part as it was.
     const label = `${occasion.moment(machine)} ${machine.frame!.pc} ${event.value}`;
-    const isPassedOver =
+    const isUnchanged =
       event.kind === 'store' &&
       watched.isPacked &&
-      isSettled(path.holds(eq(old, value)), label, path) &&
-      isForNeighbour(place, layout, `${label} ${position}`, machine, occasion);
-    if (isPassedOver) return machine;
+      isSettled(path.holds(eq(old, value)), label, path);
+    const [isPassedOver, asked] = isUnchanged
+      ? askIfForNeighbour(place, layout, `${label} ${position}`, machine, occasion)
+      : [false, machine];
+    if (isPassedOver) return asked;
     const keys = keysOf(event.place, place);
     const bindings = {
       ...Object.fromEntries(
@@ -100,7 +108,7 @@ function beforeAccess(
       [event.value]: value,
       [event.old ?? '_']: old,
     };
-    return machineWith(machine, occasion.perform(body, bindings, machine, 'trigger'));
+    return machineWith(asked, occasion.perform(body, bindings, asked, 'trigger'));
   };
   const change: EffectChange = (effectOf) => (operands, machine) => {
     const { path, frame } = machine;
