@@ -86,7 +86,11 @@ test('an edit takes the verdicts away, and gets diagnostics, completion and hove
   await page.locator('.cm-lintRange-error').getByText('Sendr').waitFor();
   await page.keyboard.press('Backspace');
   await page.keyboard.press('Control+Space');
-  await page.getByRole('option', { name: 'Sender' }).click();
+  // The list for `Sendr` stays up, and ignores clicks, until the one for `Send` arrives.
+  const suggestions = page.locator(
+    '.cm-tooltip-autocomplete:not(.cm-tooltip-autocomplete-disabled)',
+  );
+  await suggestions.getByRole('option', { name: 'Sender' }).click();
   await page.keyboard.type(' > 0');
   assert.match(await editor('spec.act').textContent(), /CALLER_ID +Sender > 0$/);
   await page.locator('.specs .cm-line').getByText('interface').hover();
