@@ -69,8 +69,10 @@ export function planOf(
     coverage: _coverage,
     cache = true,
     overlay,
-    ...settings
+    ...given
   } = job.options;
+  // The command spells out switches that the library leaves unsaid, and the two share verdicts.
+  const settings = { code: true, mends: true, ...given };
   // An overlay is no part of what was read, so a result outlasts it only where a fingerprint covers
   // its text.
   const isKept = cache && [...(overlay?.keys() ?? [])].every((path) => path.endsWith('.act'));

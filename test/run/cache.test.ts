@@ -16,7 +16,7 @@ import { evictFromCache } from '../../src/host/node/cache-eviction.ts';
 import { cacheFolder, readCache, writeCache } from '../../src/host/node/cache.ts';
 import { load } from '../../src/index.ts';
 import { workspace, write } from '../project/workspace.ts';
-import { behaviour, contract, returning, verdicts, withEndlessProof } from './projects.ts';
+import { behaviour, contract, returning, started, verdicts, withEndlessProof } from './projects.ts';
 
 const prove = async (root, options = {}, how = {}) =>
   (await load(root, { jobs: 1, ...options })).prove(how);
@@ -123,6 +123,14 @@ test('a timeout is never kept, a damaged entry is a miss, and --no-cache neither
       'latin1',
     );
   assert.equal(await run(quick), ['A.first proved']);
+});
+
+test('the library finds the verdicts of the command, unless an option differs', async () => {
+  const root = workspace({ ...contract('A', returning(7)), 'a.act': behaviour('get', 'A', 7) });
+  await started(['prove', root]).ended;
+  const provedWith = async (options) => verdicts(await (await load(root, options)).prove());
+  assert.equal(await provedWith({}), ['A.get proved cached']);
+  assert.equal(await provedWith({ code: false }), ['A.get proved']);
 });
 
 test('eviction removes old entries and then the least recently used, and nothing else', () => {
