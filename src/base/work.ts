@@ -11,6 +11,8 @@ export const COST = {
   fuzzedCall: 4000,
   rewrite: 2700,
   evaluation: 300,
+  /** Of a key that is read with one that was written. A read after many writes makes many. */
+  slotComparison: 3000,
   enclosure: 700,
   simplexEntry: 300,
   z3Character: 1100,

@@ -7,7 +7,7 @@ import {
   type Path,
   type World,
 } from '../kernel/evm/index.ts';
-import type { Claim, ProofSettings } from '../kernel/proof/index.ts';
+import { type Claim, limitedRounds, type ProofSettings } from '../kernel/proof/index.ts';
 import { SymbolicPath } from '../kernel/proof/symbolic-path.ts';
 import {
   type Int,
@@ -39,6 +39,8 @@ import { SELF } from '../spec/expression.ts';
 /** Stands for ghosts, transient storage, new accounts, and slots whose variable is not known. */
 const ELSEWHERE = 'elsewhere';
 const ETHER = 'ether';
+/** Later rounds of a loop touch the same variables as these. */
+const MOST_ROUNDS = 32;
 
 /** The slot of the variable that a key belongs to, followed by the offsets of members. */
 function variableAt(key: Int): string | undefined {
@@ -141,7 +143,10 @@ export function movesBearingOn(
       footprints.get(move)!.writes.add(ELSEWHERE);
       throw new InfeasiblePath();
     };
-    const rules = { call: [{ name: 'call.not-followed', when, effect: () => ({}) }] };
+    const rules = {
+      ...limitedRounds(() => true, MOST_ROUNDS),
+      call: [{ name: 'call.not-followed', when, effect: () => ({}) }],
+    };
     const sending = { setting, reentry: NO_REENTRY, interest: 'successes', rules } as const;
     return send(request, state, sending, path, ({ state: end }, later) => {
       const { reads, writes } = footprints.get(move)!;
@@ -156,6 +161,7 @@ export function movesBearingOn(
       return undefined;
     });
   };
+
   if (calls.length > 0) counterexampleTo({ start, dropsReverts: true }, settings, [PLAIN_CALLEES]);
 
   const bearing = new Set<Move>();

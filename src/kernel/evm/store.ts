@@ -1,3 +1,4 @@
+import { COST, spend } from '../../base/work.ts';
 import { isWithinHashGap } from '../logic/rewrite/index.ts';
 import {
   add,
@@ -176,6 +177,7 @@ export class Store {
       return path.simplify(this.fixed.get(key) ?? this.initial(key, path));
     const unsure: { write: Pick<Write, 'value' | 'increase'>; isSame: Bool }[] = [];
     const hits = (at: Int, write: Pick<Write, 'value' | 'increase'>): boolean => {
+      spend(COST.slotComparison);
       const isSame = sameSlot(at, key, path);
       if (isNode(isSame)) unsure.push({ write, isSame });
       return isSame === true;

@@ -57,7 +57,10 @@ const headsIn = ({ opcodes }: Code, tables: RuleTables): Set<number> =>
  * For proofs. A loop that may never end need not split the path either, and would be unrolled until
  * time is up.
  */
-export const limitedRounds = (isLimited: (code: Code, head: number) => boolean): Extension => ({
+export const limitedRounds = (
+  isLimited: (code: Code, head: number) => boolean,
+  most = MAX_ROUNDS,
+): Extension => ({
   stopsIn: headsIn,
   arrive: [
     attempting('loop.round', (_, { frame, notes, path }) => {
@@ -65,8 +68,7 @@ export const limitedRounds = (isLimited: (code: Code, head: number) => boolean):
       if (path instanceof ConcretePath || !isLimited(frame!.code, frame!.pc)) return undefined;
       const note = `rounds at ${frame!.pc}`;
       const rounds = (notes.get(note) as number | undefined) ?? 0;
-      if (rounds > MAX_ROUNDS)
-        (path as ClaimPath).stopAtBound(`a loop was followed for ${MAX_ROUNDS} rounds`);
+      if (rounds > most) (path as ClaimPath).stopAtBound(`a loop was followed for ${most} rounds`);
       return { notes: notes.set(note, rounds + 1) };
     }),
   ],

@@ -67,10 +67,13 @@ function calleeOf(
     writer.write({ kind: 'havoc', name, type, span });
     return variableNamed(name, span);
   });
-  if (abi.inputs.some(({ type }) => staticWords(type) === undefined))
-    return { kind: 'function', signature, args: values };
+
   // Code that reads `msg.data` can tell what follows its arguments.
-  const tail = variableNamed(`#${first.name} from word ${wordsBefore(abi.inputs.length)}`, span);
+  const isOfFixedSize = abi.inputs.every(({ type }) => staticWords(type) !== undefined);
+  const start = isOfFixedSize
+    ? `word ${wordsBefore(abi.inputs.length)}`
+    : `the end of ${signature}`;
+  const tail = variableNamed(`#${first.name} from ${start}`, span);
   writer.write({ kind: 'havoc', name: tail.name, type: { kind: 'bytes' }, span });
   return { kind: 'function', signature, args: values, tail };
 }

@@ -48,5 +48,9 @@ contract Bank {
         return msg.data.length;
     }
 
+    function sizeWith(bytes calldata note) external pure returns (uint256 size, uint256 length) {
+        return (msg.data.length, note.length);
+    }
+
     function fund() external payable {}
 }

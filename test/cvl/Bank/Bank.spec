@@ -165,6 +165,14 @@ rule argumentsAreAllThereIs(env e, calldataarg args) {
     assert sizeOf(e, args) == 36;
 }
 
+// expect: refuted
+rule nothingFollowsDynamicArguments(env e, calldataarg args) {
+    uint256 size;
+    uint256 length;
+    size, length = sizeWith(e, args);
+    assert length == 0 => size == 68;
+}
+
 rule etherMoves(env e) {
     require e.msg.sender != currentContract;
     mathint before = nativeBalances[currentContract];
