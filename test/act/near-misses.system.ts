@@ -10,15 +10,17 @@ const FOLDER = join(import.meta.dirname, 'near-misses');
 for (const name of readdirSync(FOLDER))
   testFolder(test, join(FOLDER, name), ['--jobs', '1', '--timeout', '20', '--no-coverage']);
 
-test('creation code that is too long to be sent never succeeds', () => {
-  const verdictWith = (bytes) => {
+test('creation code that is too long to be sent is proved only under a listed assumption', () => {
+  const resultWith = (bytes) => {
     const folder = folderWith({
       'Big.sol': `pragma solidity ^0.8.20; contract Big { event Data(bytes); constructor() { emit Data(hex"${'ab'.repeat(bytes)}"); } }`,
       'big.act': 'behaviour deploys of Big\ninterface constructor()\niff\n    VCallValue == 0\n',
     });
-    return kactJson(['prove', folder]).results[0].verdict;
+    const { verdict, restsOn } = kactJson(['prove', folder]).results[0];
+    return [verdict, restsOn.some(({ tag }) => tag === 'code size')];
   };
-  assert.equal([verdictWith(40_000), verdictWith(50_000)], ['proved', 'vacuous']);
+  assert.equal(resultWith(40_000), ['proved', false]);
+  assert.equal(resultWith(50_000), ['proved', true]);
 });
 
 test('text is not compared with a number whose width is not known', () => {
