@@ -94,7 +94,7 @@ const STRATEGIES = [
     isDue: ({ outcome }) => !outcome,
     budget: (whole, offered) => (offered.includes('short arguments') ? whole.share(0.6) : whole),
   },
-  { name: 'loops unrolled', isDue: isUnknown, replaces: (attempt) => !isUnknown(attempt) },
+  { name: 'loops unmatched', isDue: isUnknown, replaces: (attempt) => !isUnknown(attempt) },
   { name: 'short arguments', isDue: isUnknown, replaces: (attempt) => !isUnknown(attempt) },
   {
     name: 'sampled calldata',

@@ -54,7 +54,7 @@ function proveEntry(
     'sampled calldata': sampled,
     'products shared': shared,
     'as stated': exact,
-    'loops unrolled': unrolled,
+    'loops unmatched': unrolled,
   };
   return pursue(offers, settings).outcome;
 }
