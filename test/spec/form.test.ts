@@ -23,7 +23,7 @@ test('the form is plain data', async () => {
 });
 
 test('the printed form says what each name means and what is assumed', () => {
-  const { stdout } = kact(['claims', '--form', 'test/act/hidden-names']);
+  const { stdout } = kact(['claims', '--form', 'test/act/hidden-names', '--only', '*-argument']);
   assert.match(stdout, 'define Here = ACCT_ID.stock[k]');
   assert.match(stdout, 'assert forall(k#1 : uint256, Here == Result)');
   assert.match(
