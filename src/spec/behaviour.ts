@@ -211,3 +211,16 @@ export function finalsOf({
   ];
   return results.flatMap((result) => (result?.kind === 'open' ? (result.name ?? []) : []));
 }
+
+/** The lists of a behaviour that assumes nothing and lists no effect. */
+export const NOTHING_SAID = {
+  variables: [],
+  accounts: [],
+  premises: [],
+  changes: [],
+  ensures: [],
+  reverts: [],
+  loops: [],
+  labels: [],
+  shown: [],
+} as const;

@@ -2,18 +2,18 @@
 import { InputError } from '../base/input-error.ts';
 import { locate, textOf } from '../base/span.ts';
 import { didYouMean } from '../base/suggest.ts';
-import { nameOf } from '../lang/act/syntax.ts';
-import { translateBehaviour } from '../lang/act/behaviour/translate.ts';
 import type { SpecContext } from '../lang/act/context.ts';
 import {
   type BehaviourSyntax,
   isBehaviour,
+  nameOf,
   referenceName,
   type Spec,
   type SpecReference,
 } from '../lang/act/syntax.ts';
 import { checkBehaviour } from '../lower/behaviour/check.ts';
-import { claimNames, linkBehaviour, type LinkedBehaviour } from '../lower/behaviour/linked.ts';
+import { claimNames, type LinkedBehaviour } from '../lower/behaviour/linked.ts';
+import { linkedFormOf } from '../tools/read-behaviour.ts';
 import { precedentOf, proveBehaviour } from '../verify/behaviour.ts';
 import { type Task, unlessFaulty } from './task.ts';
 
@@ -107,7 +107,7 @@ export class Behaviours {
     const build = (): Task => {
       const callees = this.calleesOf(written, users);
       const level = Math.max(0, ...callees.map((callee) => (callee.behaviour?.level ?? 0) + 1));
-      const form = linkBehaviour(translateBehaviour(written, context), context);
+      const form = linkedFormOf(written, context);
       const circumstances = { ...form.circumstances, ...(isStatic && { mayBeStatic: true }) };
       const own = (behaviour = { ...form, circumstances, level });
       return {

@@ -1,8 +1,7 @@
 import { isProved, UNEXPLORED } from '../kernel/proof/index.ts';
-import { translateBehaviour } from '../lang/act/behaviour/translate.ts';
 import { type BehaviourSyntax, isBehaviour, nameOf } from '../lang/act/syntax.ts';
-import { linkBehaviour } from '../lower/behaviour/linked.ts';
 import { coverageOf } from '../tools/coverage.ts';
+import { linkedFormOf } from '../tools/read-behaviour.ts';
 import type { SpecSuite } from './specs.ts';
 import type { Task } from './task.ts';
 
@@ -24,7 +23,7 @@ export function coverageTasks({ specs, context }: SpecSuite, tasks: readonly Tas
       run(settings, outcomeOf) {
         const proved = own
           .filter((behaviour) => isProved(outcomeOf(taskOf(behaviour))))
-          .map((behaviour) => linkBehaviour(translateBehaviour(behaviour, context), context));
+          .map((behaviour) => linkedFormOf(behaviour, context));
         const coverage =
           proved.length > 0 ? coverageOf(name, proved, context, settings) : undefined;
         return { verdict: 'unknown', coverage, ...UNEXPLORED };

@@ -20,7 +20,7 @@ import { invoke } from '../lower/behaviour/invocation.ts';
 import type { LinkedBehaviour } from '../lower/behaviour/linked.ts';
 import { PreState } from '../lower/behaviour/pre-state.ts';
 import { prove } from '../search/index.ts';
-import { isBalance, type Line } from '../spec/behaviour.ts';
+import { isBalance, type Line, NOTHING_SAID } from '../spec/behaviour.ts';
 import type { Context } from '../spec/context.ts';
 import { mentionsOf } from '../spec/expression.ts';
 
@@ -30,24 +30,22 @@ const [TIME_SHARE, LEAST_SECONDS] = [1 / 24, 5];
 /** Any call of the entry point, of which it says nothing. */
 function bare(behaviour: LinkedBehaviour, entryPoint = behaviour.entryPoint): LinkedBehaviour {
   const { name, span, contract, circumstances: own } = behaviour;
-  const nothing = {
-    restsOn: [],
-    variables: [],
-    accounts: [],
-    premises: [],
-    changes: [],
-    ensures: [],
-    reverts: [],
-    loops: [],
-    labels: [],
-    shown: [],
-  };
+
   const circumstances = {
     ...own,
     gas: 'any',
     depth: own.depth === 'named' ? 'any' : own.depth,
   } as const;
-  return { kind: 'behaviour', name, span, contract, entryPoint, circumstances, ...nothing };
+  return {
+    kind: 'behaviour',
+    name,
+    span,
+    contract,
+    entryPoint,
+    circumstances,
+    restsOn: [],
+    ...NOTHING_SAID,
+  };
 }
 
 const casesOf = ({ premises }: LinkedBehaviour): Line[] =>

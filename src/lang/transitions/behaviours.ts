@@ -4,7 +4,13 @@ import { type Identifier, type Span, spelled } from '../../base/span.ts';
 import type { Contract, Parameter } from '../../contract/contract.ts';
 import { UINT256 } from '../../contract/values.ts';
 import { asked } from '../../kernel/evm/index.ts';
-import type { Behaviour, Change, EntryPoint, Line } from '../../spec/behaviour.ts';
+import {
+  type Behaviour,
+  type Change,
+  type EntryPoint,
+  type Line,
+  NOTHING_SAID,
+} from '../../spec/behaviour.ts';
 import { type Context, contractNamed } from '../../spec/context.ts';
 import { missingFunction, unknownState } from '../../spec/declared.ts';
 import {
@@ -245,15 +251,7 @@ const bare = (
     accountsDiffer: false,
   },
   mayBeVacuous: true,
-  variables: [],
-  accounts: [],
-  premises: [],
-  changes: [],
-  ensures: [],
-  reverts: [],
-  loops: [],
-  labels: [],
-  shown: [],
+  ...NOTHING_SAID,
 });
 
 export function behavioursOf(

@@ -14,14 +14,13 @@ import {
   UNEXPLORED,
 } from '../../kernel/proof/index.ts';
 import { hasOp, type Int, LimitError, linear, preimageOf } from '../../kernel/term/index.ts';
-import { translateBehaviour } from '../../lang/act/behaviour/translate.ts';
 import type { SpecContext } from '../../lang/act/context.ts';
 import { parseSpecs } from '../../lang/act/parse/parse-specs.ts';
 import type { BehaviourSyntax } from '../../lang/act/syntax.ts';
 import { behaviourClaim } from '../../lower/behaviour/behaviour-claim.ts';
-import { linkBehaviour, type LinkedBehaviour } from '../../lower/behaviour/linked.ts';
+import type { LinkedBehaviour } from '../../lower/behaviour/linked.ts';
 import { prove } from '../../search/index.ts';
-import { readBehaviour } from '../read-behaviour.ts';
+import { linkedFormOf, readBehaviour } from '../read-behaviour.ts';
 import { DETAILS, premisesText, sectionsOf } from './behaviour-text.ts';
 import { type Case, casesOf } from './cases.ts';
 import { Entries } from './entries.ts';
@@ -90,10 +89,7 @@ const parsed = (text: string, { klab }: SpecContext): BehaviourSyntax =>
     { klab: klab !== undefined, cache: false },
   )[0] as BehaviourSyntax;
 const bareBehaviour = (callable: Callable, context: SpecContext): LinkedBehaviour =>
-  linkBehaviour(
-    translateBehaviour(parsed(heading('behaviour', callable), context), context),
-    context,
-  );
+  linkedFormOf(parsed(heading('behaviour', callable), context), context);
 
 /** What the slots of one hand-made mapping have in common. */
 function shapeOf(slot: Int): string {
