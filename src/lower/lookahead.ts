@@ -5,6 +5,7 @@ import {
   type Code,
   type Extension,
   type Machine,
+  OpenCount,
   type Operands,
   PROVED,
   type RuleRow,
@@ -120,9 +121,9 @@ export const canOnlyFail = (code: Code, pc: number, semantics: Semantics): boole
   avoids(SUCCEEDS_OR_CALLS, code, pc, [], semantics);
 
 /** Ends a call that has written nothing and will write nothing, as if it succeeded. */
-function skippingReads(opened: number): Transition<Operands> {
+function skippingReads(opened: OpenCount): Transition<Operands> {
   const hasWrittenNothing = ({ frame, world, openValues }: Machine): boolean =>
-    openValues === opened &&
+    !opened.isBefore(openValues) &&
     world.accounts.every(
       ({ storage, transient }, i) =>
         storage === frame!.checkpoint.accounts[i]?.storage &&
@@ -147,7 +148,7 @@ function skippingReads(opened: number): Transition<Operands> {
  * its start, its output must not matter either, nor whether it succeeds at all if it changes
  * nothing.
  */
-export function lookingAhead(semantics: Semantics, opened?: number): Extension {
+export function lookingAhead(semantics: Semantics, opened?: OpenCount): Extension {
   const row = semantics.opcodes[JUMPI] as RuleRow;
   const passingGuard: Transition<Operands> = {
     name: 'JUMPI.guard',

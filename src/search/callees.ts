@@ -49,7 +49,7 @@ function record(call: Call, machine: Machine, deeds: Partial<Callee>): Callee {
     output: unknownAnswer(String(machine.openValues)).output,
     ...deeds,
   };
-  path.update({ callees: path.state.callees.set(machine.openValues, callee) });
+  path.update({ callees: path.state.callees.set(machine.openValues.count, callee) });
   return callee;
 }
 

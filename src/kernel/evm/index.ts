@@ -11,6 +11,7 @@ export * from './machine.ts';
 export * from './memory.ts';
 export * from './message.ts';
 export * from './opcode-scan.ts';
+export * from './open-values.ts';
 export * from './outcomes.ts';
 export * from './path.ts';
 export * from './source.ts';

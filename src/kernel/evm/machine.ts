@@ -8,6 +8,7 @@ import type { Code } from './code.ts';
 import type { Fork } from './fork.ts';
 import type { Frame } from './frame.ts';
 import type { Arrival, Call, Creation, Halt, Return, Task, UnknownCall } from './message.ts';
+import { NONE_OPEN } from './open-values.ts';
 import type { Path } from './path.ts';
 import type { Account, World } from './world.ts';
 
@@ -38,11 +39,8 @@ export class Machine {
   frame: Frame | undefined;
   /** Set once the outermost message has returned, or a rule has ended the run. */
   outcome: Return | undefined;
-  /**
-   * How many values have been left open so far. It names the next, alike in a proof and in its
-   * replay.
-   */
-  openValues = 0;
+  /** Names the next value that is left open. */
+  openValues = NONE_OPEN;
   /** State of rules beyond the EVM's own, such as cheatcodes. Values must be immutable. */
   notes = SharedMap<string, unknown>();
   /** Set when the `arrive` rules have had their turn at this instruction. */

@@ -138,7 +138,8 @@ function apply(machine: Machine, effect: Effect): void {
     else if (cell === 'environment') machine.environment = effect.environment!;
     else if (cell === 'notes') machine.notes = effect.notes!;
     else if (cell === 'outcome') machine.outcome = effect.outcome;
-    else if (cell === 'opensValue' && effect.opensValue) machine.openValues++;
+    else if (cell === 'opensValue' && effect.opensValue)
+      machine.openValues = machine.openValues.plus(1);
   }
 }
 

@@ -1,6 +1,6 @@
 // Loops that no spec speaks of. The search guesses what holds after any number of rounds, and here
 // that is proved.
-import { type Extension, type Machine, type Path, PROVED, Stuck } from '../evm/index.ts';
+import { type Extension, type Machine, OpenCount, type Path, PROVED, Stuck } from '../evm/index.ts';
 import {
   add,
   all,
@@ -184,7 +184,7 @@ export class Hypothesis {
 }
 
 /** An induction would take a value that a round leaves open to be the same in all rounds. */
-function speaksOfOneRound(conjecture: Conjecture, since: number): boolean {
+function speaksOfOneRound(conjecture: Conjecture, since: OpenCount): boolean {
   const { standIns, unknowns, values, contents, facts, history } = conjecture;
   const someVary = (terms: Iterable<Term>, own: readonly Node[]): boolean =>
     [...terms].some((term) => variesBeside(own, term, since));

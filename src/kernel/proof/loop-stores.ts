@@ -1,5 +1,5 @@
 // Which keys of a store the rounds of a loop write to.
-import { ANY_KEY, fitsNone, type Path, type Store } from '../evm/index.ts';
+import { ANY_KEY, countsIn, fitsNone, OpenCount, type Path, type Store } from '../evm/index.ts';
 import { foldOf, labelOf } from '../logic/smt/folds.ts';
 import {
   add,
@@ -34,26 +34,21 @@ import {
 const OFFSETS: Range = { lo: 0n, hi: HASH_GAP - 1n };
 const MAX_KEYS = 64;
 
-/**
- * When the latest unknown in a term was left open, or -1. What a run leaves open is named `#`, a
- * word and a count that only rises, or has that count after one of a few words.
- */
-export function lastOpenedIn(term: Term): number {
-  const times = unknownsOf(term).map((unknown) => {
-    const { name } = unknown.symbol;
+/** When each of the unknowns in a term was left open, for those that a run has left open. */
+export const openingsIn = (term: Term): OpenCount[] =>
+  unknownsOf(term).flatMap((unknown) => {
     const fold = foldOf(unknown);
-    if (fold) return lastOpenedIn(fold.at(variable('any index')));
-    const [, first, later] = /^#(?:[^\s\d]*(\d+)|.* (?:after|at|refusal) (\d+))/.exec(name) ?? [];
-    return name.startsWith(ANY_KEY) ? Infinity : Number(first ?? later ?? -1);
+    if (fold) return openingsIn(fold.at(variable('any index')));
+    const { name } = unknown.symbol;
+    return name.startsWith(ANY_KEY) ? [new OpenCount(Infinity)] : countsIn(name);
   });
-  return Math.max(-1, ...times);
-}
 
-/** Whether a term may have another value in another round. */
-export const varies = (term: Term, since: number): boolean => lastOpenedIn(term) >= since;
+/** Whether a term may have another value in another round of a loop that was entered at `since`. */
+export const varies = (term: Term, since: OpenCount): boolean =>
+  openingsIn(term).some((opened) => !opened.isBefore(since));
 
 /** The same, leaving aside some unknowns. */
-export function variesBeside(own: Iterable<Node>, term: Term, since: number): boolean {
+export function variesBeside(own: Iterable<Node>, term: Term, since: OpenCount): boolean {
   const steady = [...own].map((node, i): [Node, Node] => [
     node,
     isBool(node) ? flag(`steady ${i}`) : variable(`steady ${i}`, node.range),
@@ -65,7 +60,7 @@ export function variesBeside(own: Iterable<Node>, term: Term, since: number): bo
  * A key with a variable in the place of each part that varies. It keeps the shape that tells one
  * mapping or array from another.
  */
-function patternOf(key: Int, since: number, path: Path): Int {
+function patternOf(key: Int, since: OpenCount, path: Path): Int {
   let count = 0;
   const anyIn = (range: Range): Node => variable(`${ANY_KEY} ${count++}`, range);
   const general = (term: Int, isSlot: boolean): Int => {
@@ -184,7 +179,7 @@ export class StoreChanges {
   }
 
   /** Takes in what a round did, and says whether that was news. */
-  widen(before: Store, after: Store, since: number, path: Path): boolean {
+  widen(before: Store, after: Store, since: OpenCount, path: Path): boolean {
     if (this.isAnywhere) return false;
     const keys = after.keysChangedSince(before);
     if (!keys || this.fixed.size + this.patterns.size > MAX_KEYS) return (this.isAnywhere = true);

@@ -5,6 +5,7 @@ import {
   type Account,
   type Frame,
   InfeasiblePath,
+  latestOf,
   type Machine,
   PROVED,
   type Store,
@@ -199,7 +200,7 @@ function mergeTwo(
         : { last: 'unknown', earlier: start.machine.world.logs },
     refund: either(isFirst, worldA.refund, worldB.refund),
   };
-  machine.openValues = Math.max(first.machine.openValues, second.machine.openValues);
+  machine.openValues = latestOf([first.machine.openValues, second.machine.openValues]);
   return {
     machine,
     state: path.state,

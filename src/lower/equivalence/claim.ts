@@ -3,6 +3,7 @@ import { formatValue } from '../../contract/values.ts';
 import {
   extend,
   type Extension,
+  latestOf,
   type Machine,
   type Memory,
   type Path,
@@ -15,9 +16,9 @@ import { claimStem } from '../../spec/goal.ts';
 import { oneOf } from '../protocol/state.ts';
 import { presentation } from '../protocol/story.ts';
 import type { SharedProducts } from './arithmetic.ts';
+import { type Likeness, requireAll } from './likeness.ts';
 import type { Entry, LinkedEquivalence } from './link.ts';
 import { outgoingAlike, outgoingOf, outgoingRules } from './outgoing.ts';
-import { type Likeness, requireAll } from './likeness.ts';
 import type { Relation } from './relation.ts';
 import { continued, isPaused, type Rounds, type Visits } from './rounds.ts';
 import { type Start, startOf } from './start.ts';
@@ -154,7 +155,7 @@ class Turns {
     ];
     const machine = machines[side].clone(path, rules.reduce(extend, semantics));
     machine.outcome = undefined;
-    machine.openValues = Math.max(machine.openValues, other.openValues);
+    machine.openValues = latestOf([machine.openValues, other.openValues]);
     // Paths are merged within a message, and those of different turns must stay apart.
     for (let frame = machine.frame; frame; frame = frame.parent)
       Object.assign(frame, { message: continued(frame.message) });

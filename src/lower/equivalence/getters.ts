@@ -4,7 +4,15 @@ import type { AbiFunction, StorageField } from '../../contract/contract.ts';
 import { isValueType } from '../../contract/storage-layout.ts';
 import { placesAt } from '../../contract/storage-lookup.ts';
 import { readPlace } from '../../contract/storage-place.ts';
-import { closedWorld, Code, newAccount, type Path, Store, Stuck } from '../../kernel/evm/index.ts';
+import {
+  closedWorld,
+  Code,
+  newAccount,
+  NONE_OPEN,
+  type Path,
+  Store,
+  Stuck,
+} from '../../kernel/evm/index.ts';
 import {
   add,
   type Bool,
@@ -65,7 +73,7 @@ function storedResult(
     world: closedWorld([account]),
     environment: unknownEnvironment(),
     parties: [party],
-    opened: 0,
+    opened: NONE_OPEN,
   };
   try {
     const { value } = runView(call, state, semanticsFor(settings[side]), path);

@@ -8,6 +8,7 @@ import {
   type Account,
   type Log,
   type Logs,
+  NONE_OPEN,
   type Path,
   type Reason,
   Store,
@@ -76,7 +77,7 @@ export class Relation {
     const contract = this.equivalence.contracts[side];
     const { environment, parties } = this.start;
     const own = parties.map((party) => (party.index === 0 ? { ...party, contract } : party));
-    return { world, environment, parties: own, opened: 0 };
+    return { world, environment, parties: own, opened: NONE_OPEN };
   }
 
   /** Whether the account is one that the spec speaks of, or that the call has created. */

@@ -6,6 +6,7 @@ import {
   type Extension,
   type Frame,
   InfeasiblePath,
+  latestOf,
   type Machine,
   type Message,
   type Path,
@@ -27,10 +28,6 @@ import { hasSplitAt } from '../../kernel/proof/loops.ts';
 import {
   add,
   and,
-  mod,
-  not,
-  unsignedRange,
-  variable,
   type Bool,
   chop,
   eq,
@@ -38,8 +35,12 @@ import {
   isConstant,
   le,
   lt,
+  mod,
   mul,
+  not,
   sub,
+  unsignedRange,
+  variable,
 } from '../../kernel/term/index.ts';
 import { forBoth, type Pair, type Side } from '../../spec/equivalence.ts';
 import { SPACES } from './link.ts';
@@ -239,12 +240,12 @@ export class Rounds {
       throw new InfeasiblePath('both are back at the heads of their loops');
     }
     if (guesses.changesWorld) requireMatch();
-    const opened = Math.max(...paused.map(({ openValues }) => openValues));
+    const opened = latestOf(paused.map(({ openValues }) => openValues));
     const entries = forBoth((side) =>
-      Object.assign(paused[side].clone(path), { openValues: opened + side }),
+      Object.assign(paused[side].clone(path), { openValues: opened.plus(side) }),
     );
     const heads = forBoth((side) => guesses.changes[side].forget(entries[side]));
-    for (const head of heads) head.openValues = opened + 2;
+    for (const head of heads) head.openValues = opened.plus(2);
     if (guesses.changesWorld) matchWorlds(heads, ` ${opened}`, relation, path);
     const ties = tie(entries, heads, guesses, path);
     const visits = forBoth((side) => ({ entry: entries[side], head: heads[side] }));

@@ -4,6 +4,7 @@ import {
   type Account,
   type Call,
   type Extension,
+  latestOf,
   Machine,
   type Path,
   PROVED,
@@ -19,8 +20,8 @@ import {
 } from '../../kernel/evm/index.ts';
 import { labelOf } from '../../kernel/logic/smt/folds.ts';
 import { withProductsHidden } from '../../kernel/proof/hidden-products.ts';
-import { lastOpenedIn } from '../../kernel/proof/loop-stores.ts';
 import { certainStatus } from '../../kernel/proof/index.ts';
+import { openingsIn } from '../../kernel/proof/loop-stores.ts';
 import {
   all,
   type Bool,
@@ -147,8 +148,8 @@ export class Abstraction {
       if (this.isSuspended) return exact;
       this.isUsed = true;
       // The name tells a loop whether the result may differ from round to round.
-      const opened = lastOpenedIn(exact);
-      const name = `${PREFIX}${row.name} ${labelOf(exact)}${opened < 0 ? '' : ` after ${opened}`}`;
+      const openings = openingsIn(exact);
+      const name = `${PREFIX}${row.name} ${labelOf(exact)}${openings.length > 0 ? latestOf(openings) : ''}`;
       const result = variable(name, WORDS);
       this.meanings.set(result, { exact, height: this.heightOf(exact) + 1 });
       return result;

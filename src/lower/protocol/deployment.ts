@@ -16,6 +16,7 @@ import {
   type Machine,
   mayRun,
   newAccount,
+  NONE_OPEN,
   type Path,
   PROVED,
   SENDS_MESSAGES,
@@ -236,7 +237,7 @@ class Deployment {
       world,
       environment: unknownEnvironment(),
       parties: [self, ...others],
-      opened: 0,
+      opened: NONE_OPEN,
     };
     const mayBeDuringCalls =
       !this.isFromScratch &&

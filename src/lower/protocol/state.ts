@@ -10,6 +10,8 @@ import {
   type Extension,
   type Machine,
   NARROWING,
+  NONE_OPEN,
+  OpenCount,
   type Path,
   PROVED,
   type Semantics,
@@ -87,7 +89,7 @@ export interface State {
   /**
    * The number of values that runs have left open, so that the next run names its own differently.
    */
-  readonly opened: number;
+  readonly opened: OpenCount;
 }
 
 const OF_A_BLOCK = [
@@ -162,7 +164,12 @@ export function anyState(
       scene.party(account.name, addressOf(account.name), contractOf(account, path)),
     ),
   ];
-  return { world: scene.worldOfAnyAge(), environment: unknownEnvironment(), parties, opened: 0 };
+  return {
+    world: scene.worldOfAnyAge(),
+    environment: unknownEnvironment(),
+    parties,
+    opened: NONE_OPEN,
+  };
 }
 
 export const stateOf = (

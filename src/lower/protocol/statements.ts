@@ -12,7 +12,7 @@ import {
   UINT256,
   type Value,
 } from '../../contract/values.ts';
-import { InfeasiblePath, STATED, Stuck, type World } from '../../kernel/evm/index.ts';
+import { InfeasiblePath, latestOf, STATED, Stuck, type World } from '../../kernel/evm/index.ts';
 import type { ClaimPath, Obligation, Stage } from '../../kernel/proof/index.ts';
 import {
   all,
@@ -409,7 +409,7 @@ export abstract class Interpreter<S extends Setting, P extends Progress> {
       state: {
         ...yes.state,
         world: withEitherGhosts(condition, yes.state.world, no.state.world),
-        opened: Math.max(yes.state.opened, no.state.opened),
+        opened: latestOf([yes.state.opened, no.state.opened]),
       },
       locals: yes.locals.mergeWith(pick, no.locals),
       snapshots: yes.snapshots.mergeWith((a, b) => (a === b ? a : refuse()), no.snapshots),

@@ -80,8 +80,8 @@ export const withNumbering = (notes: Machine['notes'], stem: string, count = 0):
   notes.set(NUMBERING, [stem, count]);
 
 const numberingOf = ({ notes, openValues }: Machine): Numbering =>
-  (notes.get(NUMBERING) as Numbering | undefined) ?? ['', openValues];
-const labelOf = (machine: Machine): string => ` ${numberingOf(machine).join(' answer ').trim()}`;
+  (notes.get(NUMBERING) as Numbering | undefined) ?? [String(openValues), 0];
+const labelOf = (machine: Machine): string => ` ${numberingOf(machine).join(' answer ')}`;
 
 /** One use of a summary. Its lines are read in the state before the call. */
 class Application {
@@ -95,7 +95,6 @@ class Application {
     label = String(state.opened),
   ) {
     const locals = new Scope(given);
-    // A loop tells by the count after `at` that these are new in each round.
     const unknownName = (name: string): string =>
       `#summary ${summary.name}.${name} at ${label.trim()}`;
     for (const { name, type } of summary.variables)

@@ -4,6 +4,7 @@ import { either, isTerm, type Value } from '../../contract/values.ts';
 import {
   type Bytes,
   Machine,
+  OpenCount,
   type Path,
   run,
   type Semantics,
@@ -16,7 +17,7 @@ import type { State } from './state.ts';
 
 const MAX_STEPS = 2_000_000;
 /** A view numbers the values that it leaves open from here, which tells them from all others. */
-const FIRST_OPEN_VALUE = 7_000_000_000;
+const FIRST_OPEN_VALUE = new OpenCount(7_000_000_000);
 const OPEN_VALUE = /^#.*7000\d{6}/;
 
 export interface ViewCall {

@@ -9,6 +9,7 @@ import {
   type Environment,
   extend,
   Machine,
+  OpenCount,
   type Semantics,
 } from '../../kernel/evm/index.ts';
 import type { ClaimPath, Stage } from '../../kernel/proof/index.ts';
@@ -28,8 +29,8 @@ import { withLoopLimit } from './loop-limit.ts';
 import { withTriggers } from './triggers.ts';
 
 /** Each message numbers the values that it leaves open from a start of its own. */
-const firstOpenValue = (label: string): number =>
-  Number.parseInt(keccakHex(label).slice(0, 8), 16) * 100_000;
+const firstOpenValue = (label: string): OpenCount =>
+  new OpenCount(Number.parseInt(keccakHex(label).slice(0, 8), 16) * 100_000);
 
 /** Whether a run may break an assertion on its way to a revert. */
 export const assertsWithinCalls = ({ triggers, handlers }: Script): boolean =>

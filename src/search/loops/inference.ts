@@ -1,6 +1,6 @@
 // Finds a conjecture about a loop: what its rounds change, closed forms for as much of that as has
 // one, and the largest set of candidate facts that a round keeps.
-import { type Machine, PROVED, Stuck } from '../../kernel/evm/index.ts';
+import { type Machine, OpenCount, PROVED, Stuck } from '../../kernel/evm/index.ts';
 import { foldOf } from '../../kernel/logic/smt/folds.ts';
 import {
   type CodeLoop,
@@ -61,7 +61,7 @@ type Reader = (machine: Machine) => Int;
 class Inference {
   private readonly entry: Machine;
   private readonly path: SymbolicPath;
-  private readonly since: number;
+  private readonly since: OpenCount;
   private readonly changes: LoopChanges;
   private readonly standIns: Conjecture['standIns'];
   private readonly values = new Map<string, Int>();
@@ -82,7 +82,7 @@ class Inference {
     private readonly onRepeat: (site: string) => void,
   ) {
     this.path = entry.path as SymbolicPath;
-    this.since = entry.openValues + REHEARSAL_OFFSET;
+    this.since = entry.openValues.plus(REHEARSAL_OFFSET);
     this.entry = Object.assign(entry.clone(this.path), { openValues: this.since });
     this.changes = new LoopChanges(setting.forgetGhosts);
     this.standIns = {

@@ -63,7 +63,7 @@ export class Rehearsal {
     const first = this.start.machine.clone(path);
     first.task = undefined;
     first.hasArrived = false;
-    first.openValues++;
+    first.openValues = first.openValues.plus(1);
     first.frame!.pc = loop.head + 1;
     const waiting: Run[] = [{ ...this.start, machine: first }];
     let [current, splitCount] = [waiting[0], 0];

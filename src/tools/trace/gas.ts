@@ -1,6 +1,12 @@
 // The gas that a call has used, even where the proof takes gas to be ample and bills only a part.
 import type { Text } from '../../base/trace.ts';
-import { type Frame, type Machine, type Path, unbilledGasOfNext } from '../../kernel/evm/index.ts';
+import {
+  type Frame,
+  type Machine,
+  NONE_OPEN,
+  type Path,
+  unbilledGasOfNext,
+} from '../../kernel/evm/index.ts';
 import type { TermTree } from '../../kernel/proof/index.ts';
 import {
   add,
@@ -27,7 +33,7 @@ export class GasReader {
   /** The same, as it was when each call began. */
   private readonly atEntry = new WeakMap<Frame['message'], Int>();
   private readonly costs = new Map<Int, Gas>();
-  private next = { cost: 0n as Int, openValues: 0, billed: 0n as Int | undefined };
+  private next = { cost: 0n as Int, openValues: NONE_OPEN, billed: 0n as Int | undefined };
 
   constructor(
     private readonly tables: Tables,
@@ -44,7 +50,9 @@ export class GasReader {
   count(node: number, rule: string, { openValues, frame }: Machine): void {
     const { next } = this;
     const skipsRounds =
-      rule.startsWith('loop.') && openValues > next.openValues && frame?.billed === next.billed;
+      rule.startsWith('loop.') &&
+      next.openValues.isBefore(openValues) &&
+      frame?.billed === next.billed;
     const cost = skipsRounds ? variable(`#rounds${openValues}`, NATURALS) : next.cost;
     if (cost !== 0n) this.unbilled[node] = add(this.unbilledIn(node), cost);
   }
