@@ -139,7 +139,12 @@ export interface ComparedFunction {
 /** What an equivalence has found, function by function. */
 export interface Comparison {
   readonly contracts: readonly [first: string, second: string];
-  readonly storage: 'by name' | 'by slot';
+  /** The result's own `build` is the first contract's. */
+  readonly secondBuild: BuildIdentity;
+  /** An upgrade leaves it in place. */
+  readonly storage: 'by name' | 'by slot' | 'in place';
+  /** The variables that were matched by name and do not lie alike. */
+  readonly moved: readonly string[];
   /** What else ties their states together. */
   readonly relations: readonly string[];
   /** The variables that only one of them has. */

@@ -118,8 +118,8 @@ export class Scene implements AccountSource {
    * Since Cancun only the transaction that creates an account can destroy it. Where that can be
    * told, the path splits on it.
    */
-  worldOfAnyAge(): World {
-    const { world, fork, path } = this;
+  worldOfAnyAge(world = this.world): World {
+    const { fork, path } = this;
     if (
       !fork.destroysOnlyNewAccounts ||
       !world.accounts.some(({ code }) => mayRun(code.opcodes, SELF_DESTRUCTS))

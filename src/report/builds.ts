@@ -25,8 +25,8 @@ const toolsText = ({ compiler = 'an unknown compiler', settings, fork }: BuildId
 
 const codeText = ({ contract, codeHash }: BuildIdentity): string => `${codeHash} ${contract}`;
 
-const buildsOf = ({ build }: Result): BuildIdentity[] =>
-  [build, build?.proxy].filter((one) => one !== undefined);
+const buildsOf = ({ build, comparison }: Result): BuildIdentity[] =>
+  [build, build?.proxy, comparison?.secondBuild].filter((one) => one !== undefined);
 
 export const buildTextsOf = (result: Result): string[] =>
   buildsOf(result).flatMap((build) => [toolsText(build), codeText(build)]);

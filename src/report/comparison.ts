@@ -11,6 +11,7 @@ function gasText({ gas }: ComparedFunction): string {
 /** A label and a text for each line. */
 export function comparisonLines({
   storage,
+  moved,
   relations,
   unmatched,
   functions,
@@ -30,8 +31,11 @@ export function comparisonLines({
   });
   const matching = [
     `storage ${storage}`,
+    ...(moved.length > 0
+      ? [`moved: ${moved.join(', ')}. For a proxy's upgrade, use --upgrade`]
+      : []),
     ...relations,
-    ...(unmatched.length > 0 ? [`no partner by name: ${unmatched.join(', ')}`] : []),
+    ...(unmatched.length > 0 ? [`no partner: ${unmatched.join(', ')}`] : []),
   ];
   return [
     ...matching.map((text, i): [string, string] => [i === 0 ? 'matched' : '', text]),

@@ -30,6 +30,7 @@ const LOAD_OPTIONS: Record<keyof LoadOptions, Expectation> = {
   mends: FLAG,
   keepsCompiler: FLAG,
   compared: TEXTS,
+  upgrade: FLAG,
   overlay: MAP,
   observations: MAP,
   jobs: COUNT,

@@ -44,6 +44,8 @@ export interface JobOptions extends FuzzOptions {
   readonly keepsCompiler?: boolean;
   /** For a comparison: its two contracts, as `kact equiv` takes them. */
   readonly compared?: readonly [string, string];
+  /** For a comparison: the second takes over the first's storage as it lies. */
+  readonly upgrade?: boolean;
   /** Text that stands in for files on disk, by absolute path. */
   readonly overlay?: ReadonlyMap<string, string>;
 }

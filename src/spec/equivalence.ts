@@ -8,6 +8,8 @@ import type { Module, Signature } from './protocol.ts';
 export type Pair<T> = readonly [first: T, second: T];
 export type Side = 0 | 1;
 
+export const SIDES: Pair<Side> = [0, 1];
+
 export const otherSide = (side: Side): Side => (side === 0 ? 1 : 0);
 export const forBoth = <T>(make: (side: Side) => T): Pair<T> => [make(0), make(1)];
 
@@ -27,6 +29,8 @@ export interface Equivalence extends Goal {
   /** Assumed of the call and its first state. `CALLER_ID` and `VCallValue` are variables too. */
   readonly premises: readonly Expr[];
   readonly relations: readonly Expr[];
+  /** The second takes over the first's storage as it lies, so variables are related by place. */
+  readonly isUpgrade: boolean;
 }
 
 /** The equivalence that says no more than which contracts it is about. */
@@ -38,7 +42,7 @@ export function plainEquivalence(name: string, contracts: Pair<Identifier>): Equ
     const goals = [{ kind: 'rule' as const, ...goal, ...nothing }];
     return { goals, ghosts: [], hooks: [], summaries: [] };
   };
-  const lines = { parameters: [], premises: [], relations: [], restsOn: [] };
+  const lines = { parameters: [], premises: [], relations: [], restsOn: [], isUpgrade: false };
   const sides = forBoth(moduleOf);
   return { kind: 'equivalence', name, contract: contracts[0], span, sides, ...lines };
 }

@@ -6,9 +6,11 @@ import type { Contract } from '../contract/contract.ts';
 import { SourceFinder } from '../contract/source-finder.ts';
 import { claimName } from '../lower/equivalence/claim.ts';
 import { withGetters } from '../lower/equivalence/getters.ts';
-import { type LinkedEquivalence, linkEquivalence } from '../lower/equivalence/link.ts';
+import { linkEquivalence } from '../lower/equivalence/link.ts';
+import type { LinkedEquivalence } from '../lower/equivalence/linked.ts';
 import { type Compared, loadCompared } from '../project/compared.ts';
 import { loadProject, type ProjectOptions } from '../project/project.ts';
+import type { JobOptions } from '../run/plan.ts';
 import { proveAtOnce } from '../search/index.ts';
 import { forBoth, type Pair, plainEquivalence } from '../spec/equivalence.ts';
 import { proveEquivalence } from '../verify/equivalence.ts';
@@ -37,6 +39,7 @@ function linkPlainly(
   name: string,
   names: Pair<string>,
   compared: Pair<Compared>,
+  isUpgrade = false,
 ): LinkedEquivalence {
   const contracts = [...new Set(compared.flatMap((one) => one.contracts))];
   const identifiers = forBoth((side) => {
@@ -46,19 +49,22 @@ function linkPlainly(
       span: { file: { path: 'the command line', text }, start: 0, end: text.length },
     };
   });
-  return linkEquivalence(plainEquivalence(name, identifiers), {
-    contracts,
-    findContract: (wanted) => compared[names.indexOf(wanted)].contract,
-    sources: new SourceFinder(contracts),
-    fork: compared[0].fork ?? compared[1].fork,
-    proveSideClaim: proveAtOnce,
-  });
+  return linkEquivalence(
+    { ...plainEquivalence(name, identifiers), isUpgrade },
+    {
+      contracts,
+      findContract: (wanted) => compared[names.indexOf(wanted)].contract,
+      sources: new SourceFinder(contracts),
+      fork: compared[0].fork ?? compared[1].fork,
+      proveSideClaim: proveAtOnce,
+    },
+  );
 }
 
 export async function comparisonTasks(
   folder: string,
   given: Pair<string>,
-  options: ProjectOptions,
+  options: ProjectOptions & Pick<JobOptions, 'upgrade'>,
   isWanted: (name: string) => boolean,
 ): Promise<Task[]> {
   const compared = [
@@ -70,7 +76,9 @@ export async function comparisonTasks(
     first.name === second.name
       ? forBoth((side) => `${first.name}#${side + 1}`)
       : ([first.name, second.name] as const);
-  const whole = withGetters(linkPlainly(`${first.name}.${second.name}`, names, compared));
+  const whole = withGetters(
+    linkPlainly(`${first.name}.${second.name}`, names, compared, options.upgrade),
+  );
   const entries = whole.entries.filter(({ name, abi }) =>
     isWanted(`${first.name}.${abi?.name ?? name}`),
   );

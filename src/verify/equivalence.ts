@@ -1,6 +1,7 @@
 // From the claims of an equivalence, one for each function, to its verdict.
 import type { ComparedFunction, Comparison } from '../base/result.ts';
 import { spelled } from '../base/span.ts';
+import { identityOf } from '../contract/build-identity.ts';
 import {
   budgeted,
   ClaimProof,
@@ -12,13 +13,14 @@ import {
   UNEXPLORED,
 } from '../kernel/proof/index.ts';
 import { SharedProducts } from '../lower/equivalence/arithmetic.ts';
-import { conditionsClaim, equivalenceClaim, gasClaim } from '../lower/equivalence/claim.ts';
 import {
-  type Entry,
-  type LinkedEquivalence,
-  matchLayouts,
-  SPACES,
-} from '../lower/equivalence/link.ts';
+  conditionsClaim,
+  equivalenceClaim,
+  gasClaim,
+  upgradeClaim,
+} from '../lower/equivalence/claim.ts';
+import { type Entry, type LinkedEquivalence, SPACES } from '../lower/equivalence/linked.ts';
+import { matchLayouts } from '../lower/equivalence/pairing.ts';
 import { Rounds } from '../lower/equivalence/rounds.ts';
 import { oddParts } from '../lower/equivalence/shapes.ts';
 import { assumptionsOf } from '../lower/protocol/conditions.ts';
@@ -106,7 +108,7 @@ const oddPartsOf = (equivalence: LinkedEquivalence): { name: string; isInBoth: b
   );
 
 function matchingOf(equivalence: LinkedEquivalence): Omit<Comparison, 'functions'> {
-  const { names, relations, getters, contracts } = equivalence;
+  const { names, relations, getters, contracts, isUpgrade, settings } = equivalence;
   const related = partsIn(relations).flatMap((part) => (part.kind === 'declared' ? part.path : []));
   const unmatched = SPACES.flatMap((space) =>
     matchLayouts(equivalence, space).unmatched.flatMap((fields, side) =>
@@ -115,10 +117,13 @@ function matchingOf(equivalence: LinkedEquivalence): Omit<Comparison, 'functions
         .map(({ name }) => `${names[side]}.${name}`),
     ),
   );
-  const storage = contracts.every((contract) => contract.storage) ? 'by name' : 'by slot';
+  const hasLayouts = contracts.every(({ storage }) => storage);
+  const moved = isUpgrade ? [] : matchLayouts(equivalence, 'storage').moved;
   return {
     contracts: names,
-    storage,
+    secondBuild: identityOf(contracts[1], settings[1].context.fork),
+    storage: isUpgrade ? 'in place' : hasLayouts ? 'by name' : 'by slot',
+    moved: moved.map(([{ name }]) => name),
     relations: [...relations.map(spelled), ...getters.map(({ statement }) => statement)],
     unmatched: [...unmatched, ...oddPartsOf(equivalence).map(({ name }) => name)],
   };
@@ -149,8 +154,11 @@ export function proveEquivalence(
       ...UNEXPLORED,
     };
   const settings = budgeted(outer);
-  const conditions = prove(conditionsClaim(equivalence), settings);
-  if (!isProved(conditions)) return conditions;
+  const groundwork = [conditionsClaim, ...(equivalence.isUpgrade ? [upgradeClaim] : [])].map(
+    (claim) => prove(claim(equivalence), settings),
+  );
+  const flaw = groundwork.find((outcome) => !isProved(outcome));
+  if (flaw) return flaw;
   const { entries } = equivalence;
   const outcomes = proveEntries(equivalence, settings, verdictOnly);
   const functions = outcomes.map((outcome, i): ComparedFunction => {
@@ -161,7 +169,7 @@ export function proveEquivalence(
   });
   const stated = equivalence.settings.flatMap(({ plan }) => closureOf(plan).flatMap(assumptionsOf));
   const whole = {
-    ...conjunction(outcomes, [conditions, ...invariants.values()], stated),
+    ...conjunction(outcomes, [...groundwork, ...invariants.values()], stated),
     comparison: { ...matchingOf(equivalence), functions },
   };
   const worst =

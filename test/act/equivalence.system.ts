@@ -29,6 +29,10 @@ import "@openzeppelin/contracts/token/ERC721/ERC721.sol";
 import "@openzeppelin/contracts/token/ERC20/extensions/ERC4626.sol";
 contract Deed is ERC721("Deed", "D") {}
 contract Vault is ERC4626 { constructor(IERC20 asset) ERC20("Vault", "V") ERC4626(asset) {} }
+contract Minter {
+  event Minted(uint id);
+  function mint(uint id, uint end) external { unchecked { do emit Minted(id); while (++id != end); } }
+}
 ${extra}`;
 
 const folder = folderWith({
@@ -39,6 +43,12 @@ const folder = folderWith({
     function previewMint(uint256 shares) public view override returns (uint256) {
       return _convertToAssets(shares, Math.Rounding.Floor);
     }
+  }
+  contract Stutterer {
+    event Minted(uint id);
+    function mint(uint id, uint end) external {
+      unchecked { uint first = id; do emit Minted(id - first == 2 ? 0 : id); while (++id != end); }
+    }
   }`),
   'ir/kact.json': '{ "optimizer": true, "viaIR": true }',
 });
@@ -47,6 +57,8 @@ symlinkSync(join(ROOT, 'node_modules'), join(folder, 'node_modules'));
 for (const [first, second, verdict, ...flags] of [
   ['Deed', 'Deed', 'proved'],
   ['Vault', 'Vault', 'proved'],
+  ['Minter', 'Minter', 'proved'],
+  ['Minter', 'Stutterer', 'refuted'],
   ['Vault', 'Faulty', 'refuted', '--only', '*.previewMint'],
 ]) {
   test(`${first} against ${second} through IR is ${verdict}`, () => {

@@ -97,5 +97,6 @@ export function translateEquivalence(
     parameters,
     premises: namesFrom(viewpoint, locals).resolveAll(spec.assumptions),
     relations: relations.map(forAll),
+    isUpgrade: false,
   };
 }

@@ -17,7 +17,7 @@ import { oneOf } from '../protocol/state.ts';
 import { presentation } from '../protocol/story.ts';
 import type { SharedProducts } from './arithmetic.ts';
 import { type Likeness, requireAll } from './likeness.ts';
-import type { Entry, LinkedEquivalence } from './link.ts';
+import type { Entry, LinkedEquivalence } from './linked.ts';
 import { outgoingAlike, outgoingOf, outgoingRules } from './outgoing.ts';
 import type { Relation } from './relation.ts';
 import { continued, isPaused, type Rounds, type Visits } from './rounds.ts';
@@ -183,7 +183,7 @@ export function equivalenceClaim(
     title: claimName(equivalence, entry),
     hidesProducts: means.products === undefined,
     start(path) {
-      const start = startOf(equivalence, entry, path, means.isSample);
+      const start = startOf(equivalence, entry, path, { isSample: means.isSample });
       const { relation, machines, encoded } = start;
       path.relyOn(STANDING.gas);
       path.relyOn(STANDING.depth);
@@ -210,7 +210,7 @@ export function gasClaim(
 ): Claim {
   return {
     start(path) {
-      const start = startOf(equivalence, entry, path, true);
+      const start = startOf(equivalence, entry, path, { isSample: true });
       // The case without zeros comes first, and is more like a real call.
       path.decide(all((start.encoded.words(path) ?? []).map((word) => ne(word, 0n))));
       const turns = new Turns(start, {}, (ends, later) => {
@@ -223,6 +223,19 @@ export function gasClaim(
     },
   };
 }
+
+/** That the old contract's storage, as it lies, is a state of the new one that matches. */
+export const upgradeClaim = (equivalence: LinkedEquivalence): Claim => ({
+  ...presentation(equivalence.settings[0]),
+  title: `${claimStem(equivalence)}_upgrade`,
+  start(path) {
+    const entry = oneOf(equivalence.entries, 'entry', path);
+    const { relation, machines } = startOf(equivalence, entry, path, { sharesStorage: true });
+    const worlds = forBoth((side) => machines[side].world);
+    requireAll(relation.takenOver(worlds, path), equivalence, path);
+    return undefined;
+  },
+});
 
 /** That there are matching states and a call that meet the conditions. */
 export const conditionsClaim = (equivalence: LinkedEquivalence): Claim => ({

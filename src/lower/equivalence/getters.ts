@@ -32,7 +32,8 @@ import { ACCT_ID, unknownEnvironment } from '../environment.ts';
 import { decodeAll } from '../protocol/functions.ts';
 import { semanticsFor } from '../protocol/state.ts';
 import { runView, type ViewCall } from '../protocol/views.ts';
-import { type Getter, type LinkedEquivalence, matchLayouts } from './link.ts';
+import type { Getter, LinkedEquivalence } from './linked.ts';
+import { matchLayouts } from './pairing.ts';
 
 const STORAGE = '#storage of a getter';
 
@@ -114,7 +115,7 @@ export function keepAlike({ keys, results }: Getter, stores: Pair<Store>, path: 
 export function withGetters(equivalence: LinkedEquivalence): LinkedEquivalence {
   const { contracts, functions } = equivalence;
   const { unmatched } = matchLayouts(equivalence, 'storage');
-  if (unmatched.flat().length === 0) return equivalence;
+  if (equivalence.isUpgrade || unmatched.flat().length === 0) return equivalence;
   const isShared = ({ selector, inputs, outputs }: AbiFunction): boolean =>
     outputs.length === 1 &&
     [...inputs, ...outputs].every(({ type }) => isValueType(type)) &&

@@ -59,7 +59,14 @@ function rawType(type: StorageType, seen = new Map<StorageType, StorageType>()):
   return seen.get(type)!;
 }
 
-function lieAlike(a: StorageType, b: StorageType, outer: readonly StorageType[] = []): boolean {
+export const startAlike = (a: StorageField, b: StorageField): boolean =>
+  a.slot === b.slot && a.offset === b.offset;
+
+export function lieAlike(
+  a: StorageType,
+  b: StorageType,
+  outer: readonly StorageType[] = [],
+): boolean {
   const alike = (x: StorageType, y: StorageType): boolean => lieAlike(x, y, [...outer, a]);
   if (outer.includes(a)) return true;
   if (a.kind === 'mapping' && b.kind === 'mapping')
@@ -97,6 +104,8 @@ export class LayoutMatch {
   /** Each storage that was made to agree with another. */
   private readonly mirrors: Pair<Store>[] = [];
   readonly unmatched: Pair<readonly StorageField[]>;
+  /** The pairs that do not lie alike. */
+  readonly moved: readonly Pair<StorageField>[];
 
   constructor(
     layouts: Pair<readonly StorageField[]>,
@@ -104,9 +113,8 @@ export class LayoutMatch {
     /** False where the slots of no variable may hold anything. */
     private readonly matchesSlots: boolean,
   ) {
-    const inPlace = pairs
-      .filter(([a, b]) => a.slot === b.slot && a.offset === b.offset && lieAlike(a.type, b.type))
-      .flat();
+    this.moved = pairs.filter(([a, b]) => !startAlike(a, b) || !lieAlike(a.type, b.type));
+    const inPlace = pairs.filter((pair) => !this.moved.includes(pair)).flat();
     const disturbed = layouts.flat().filter((field) => !matchesSlots || !inPlace.includes(field));
     const raw = new Map(
       layouts
@@ -235,7 +243,12 @@ export class LayoutMatch {
       const values = (): Pair<Int> => forBoth((side) => stores[side].read(slot, path));
       return when === false ? [] : { place: wholeSlot(slot), values: values(), when };
     });
-    const numbers = this.loose[0]
+    return [...slots, ...this.looseNumbersIn(stores, path)];
+  }
+
+  /** Each number of a loose variable with its counterpart, at any keys. */
+  looseNumbersIn(stores: Pair<Store>, path: Path): SharedValue[] {
+    return this.loose[0]
       .filter((field) => this.partners.has(field))
       .flatMap((field) =>
         anyPlaces(placeOf(field), '#key', path).flatMap((place) => {
@@ -250,6 +263,5 @@ export class LayoutMatch {
           };
         }),
       );
-    return [...slots, ...numbers];
   }
 }

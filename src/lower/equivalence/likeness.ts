@@ -16,7 +16,7 @@ import {
 import { forBoth, type Pair, type Side } from '../../spec/equivalence.ts';
 import { demand } from '../protocol/goals.ts';
 import { settled } from '../protocol/logic.ts';
-import type { LinkedEquivalence } from './link.ts';
+import type { LinkedEquivalence } from './linked.ts';
 
 export interface Likeness {
   readonly holds: Bool;
@@ -27,6 +27,10 @@ export interface Likeness {
   /** In a replay, what one of them has there. */
   readonly shown?: (side: Side) => string;
 }
+
+/** Says in each statement when it is required. */
+export const during = (moment: string, likenesses: readonly Likeness[]): Likeness[] =>
+  likenesses.map((likeness) => ({ ...likeness, statement: `${likeness.statement} ${moment}` }));
 
 /** Item by item, and then by their number. */
 export function listsAlike<T>(

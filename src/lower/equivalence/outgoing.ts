@@ -27,8 +27,8 @@ import {
 } from '../../kernel/term/index.ts';
 import { forBoth, type Pair, type Side } from '../../spec/equivalence.ts';
 import { isReplay } from '../protocol/logic.ts';
-import { SPACES } from './link.ts';
-import { isShown, type Likeness, listsAlike } from './likeness.ts';
+import { SPACES } from './linked.ts';
+import { during, isShown, type Likeness, listsAlike } from './likeness.ts';
 import type { Relation } from './relation.ts';
 
 interface Outgoing {
@@ -93,11 +93,8 @@ function callsAlike(calls: Pair<Outgoing | undefined>, relation: Relation, path:
   if (!calls[0] || !calls[1]) return messages;
   const worlds = [calls[0].before, calls[1].before] as const;
   const logs = path.holds(calls[0].call.isStatic) ? [] : relation.logsAlike(worlds, path);
-  const states = [...relation.statesAlike(worlds, path), ...logs].map((likeness) => ({
-    ...likeness,
-    statement: `${likeness.statement} when they call other code`,
-  }));
-  return [...messages, ...states];
+  const states = [...relation.statesAlike(worlds, path), ...logs];
+  return [...messages, ...during('when they call other code', states)];
 }
 
 /**

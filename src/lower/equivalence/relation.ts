@@ -26,8 +26,9 @@ import type { State } from '../protocol/state.ts';
 import { storageName, transientName } from '../scene.ts';
 import { keepAlike } from './getters.ts';
 import { LayoutMatch, type SharedValue } from './layouts.ts';
-import { type Likeness, listsAlike } from './likeness.ts';
-import { isRenaming, type LinkedEquivalence, matchLayouts, type Space, SPACES } from './link.ts';
+import { during, type Likeness, listsAlike } from './likeness.ts';
+import { type LinkedEquivalence, type Space, SPACES } from './linked.ts';
+import { isRenaming, matchLayouts } from './pairing.ts';
 import { describeLog } from './story.ts';
 
 const BY_SLOT = new LayoutMatch([[], []], [], true);
@@ -216,6 +217,15 @@ export class Relation {
       ...ofAddresses,
       ...this.otherAccountsAlike(worlds, path),
     ];
+  }
+
+  /** What it takes for two worlds with the very same storage to match. */
+  takenOver(worlds: Pair<World>, path: Path): Likeness[] {
+    const own = forBoth((side) => worlds[side].accounts[0]);
+    const variables = this.layouts.storage
+      .looseNumbersIn([own[0].storage, own[1].storage], path)
+      .map((shared) => this.variableAlike(shared, own, 'storage', path));
+    return during('right after the upgrade', [...variables, ...this.linesIn(worlds, path)]);
   }
 
   logsAlike(worlds: Pair<World>, path: Path): Likeness[] {

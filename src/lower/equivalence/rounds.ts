@@ -4,7 +4,6 @@
 import { getOrCompute } from '../../base/maps.ts';
 import {
   type Extension,
-  type Frame,
   InfeasiblePath,
   latestOf,
   type Machine,
@@ -19,60 +18,46 @@ import {
   type CodeLoop,
   loopsIn,
   Restart,
-  supposing,
-  type SymbolicPath,
   type Visit,
 } from '../../kernel/proof/index.ts';
 import { LoopChanges } from '../../kernel/proof/loop-changes.ts';
 import { hasSplitAt } from '../../kernel/proof/loops.ts';
-import {
-  add,
-  and,
-  type Bool,
-  chop,
-  eq,
-  type Int,
-  isConstant,
-  le,
-  lt,
-  mod,
-  mul,
-  not,
-  sub,
-  unsignedRange,
-  variable,
-} from '../../kernel/term/index.ts';
+import { isConstant } from '../../kernel/term/index.ts';
 import { forBoth, type Pair, type Side } from '../../spec/equivalence.ts';
-import { SPACES } from './link.ts';
+import { SPACES } from './linked.ts';
 import { outgoingOf, withoutOutgoing } from './outgoing.ts';
 import type { Relation } from './relation.ts';
-
-/** A guess at what holds of the two frames in each round. */
-interface Tie {
-  readonly name: string;
-  holds(frames: Pair<Frame>, path: Path): Bool;
-  /** Makes it hold by its form, so that both compute with the same terms. */
-  impose?(frames: Pair<Frame>, path: Path): void;
-  /** Set where `holds` only says whether it could be shown, which is nothing to assume. */
-  readonly isOnlyImposed?: boolean;
-}
+import { guessTies, type Tie } from './ties.ts';
 
 /** What is known of two loops that run side by side. It only grows, and outlives a restart. */
 interface Guesses {
   readonly changes: Pair<LoopChanges>;
   readonly brokenTies: Set<string>;
   changesWorld: boolean;
+  /** Set where the first round is unlike the rest. It is then run as it is, and the match begins after it. */
+  readonly skipsFirstRound: boolean;
+}
+
+const noGuesses = (skipsFirstRound: boolean): Guesses => ({
+  changes: forBoth(() => new LoopChanges()),
+  brokenTies: new Set(),
+  changesWorld: false,
+  skipsFirstRound,
+});
+
+/** Two loops as a path has matched them. */
+interface Match {
+  readonly visits: Pair<Visit>;
+  readonly ties: readonly Tie[];
+}
+
+/** Two loops whose first round a path is running as it is. */
+interface FirstRound {
+  readonly enteredBefore: Visits;
 }
 
 /** The loops that a path has entered, by where the two runs stand at their heads. */
-export type Visits = ReadonlyMap<
-  string,
-  { readonly visits: Pair<Visit>; readonly ties: readonly Tie[] }
->;
-
-/** A counter and a pointer to words move by these multiples of each other. */
-const STRIDES = [1n, 32n, -1n];
-const WIDTHS = [8n, 32n, 64n, 128n, 160n];
+export type Visits = ReadonlyMap<string, Match | FirstRound>;
 
 export const isPaused = ({ frame }: Machine): boolean => frame !== undefined;
 
@@ -86,10 +71,6 @@ export function continued<M extends Message>(message: M): M {
   return copy;
 }
 
-/** A head stands for one frame only, with its calldata and its callers as they were. */
-const isInSameMessage = (a: Machine, b: Machine): boolean =>
-  originalOf(a.frame!.message) === originalOf(b.frame!.message);
-
 const loopAt = ({ frame, semantics }: Machine): CodeLoop | undefined =>
   loopsIn(frame!.code.opcodes, semantics.tables).find(({ head }) => head === frame!.pc);
 
@@ -99,83 +80,6 @@ function placeOf(machine: Machine): string {
   const caller = stack.at(-1 - (loopAt(machine)!.returnDepth ?? stack.length)) ?? 0n;
   const numbers = [caller, message.depth].filter(isConstant);
   return [code.opcodes.length, pc, stack.length, ...numbers].join(':');
-}
-
-function stackTies(entries: Pair<Frame>, heads: Pair<Frame>): Tie[] {
-  const items = ([0, 1] as const).flatMap((side) =>
-    entries[side].stack.map((first, i) => ({
-      name: `${side}.${i}`,
-      side,
-      i,
-      first,
-      varies: heads[side].stack[i] !== first,
-      in: (frames: Pair<Frame>): Int => frames[side].stack[i],
-    })),
-  );
-  const varying = items.filter(({ varies }) => varies);
-  const limits = [
-    ...new Map(
-      items
-        .filter(({ varies, first }) => !varies && !isConstant(first))
-        .map((item) => [item.first, item]),
-    ).values(),
-  ];
-  const inStep = varying.flatMap((item) =>
-    varying.flatMap((leader) =>
-      STRIDES.filter((stride) =>
-        stride === 32n ? leader !== item : varying.indexOf(leader) < varying.indexOf(item),
-      ).map((stride): Tie => {
-        const expected = (frames: Pair<Frame>): Int =>
-          chop(add(item.first, mul(stride, sub(leader.in(frames), leader.first))));
-        return {
-          name: `${item.name} moves ${stride} times ${leader.name}`,
-          holds: (frames) => eq(item.in(frames), expected(frames)),
-          impose(frames, path) {
-            if (item.in(frames) === item.in(heads))
-              frames[item.side].stack[item.i] = path.simplify(expected(frames));
-          },
-        };
-      }),
-    ),
-  );
-  const bounds = varying.flatMap((item): Tie[] => [
-    { name: `${item.name} rises`, holds: (frames) => le(item.first, item.in(frames)) },
-    ...WIDTHS.map((bits): Tie => ({
-      name: `${item.name} has ${bits} bits`,
-      holds: (frames) => lt(item.in(frames), 1n << bits),
-    })),
-    ...limits.flatMap(({ name, first }) =>
-      [le, lt].map((isBelow, i): Tie => ({
-        name: `${item.name} below ${name} ${i}`,
-        holds: (frames) => isBelow(item.in(frames), first),
-      })),
-    ),
-  ]);
-  return [...inStep, ...bounds];
-}
-
-/** The areas of memory that the two fill may hold the same. */
-function memoryTies(entries: Pair<Frame>, heads: Pair<Frame>): Tie[] {
-  const [first, second] = forBoth((side) =>
-    heads[side].memory.areasWrittenSince(entries[side].memory),
-  );
-  const offset = mul(32n, variable('#tied word', unsignedRange(64)));
-  return first.flatMap(([from, length], i) =>
-    second.map(([to, otherLength], j): Tie => ({
-      name: `area ${i} is area ${j}`,
-      holds([a, b], path) {
-        if (!path.holds(and(eq(length, otherLength), eq(mod(length, 32n), 0n)))) return false;
-        const isInside = lt(offset, length);
-        const wordsAgree = (): Bool =>
-          path.holds(
-            eq(a.memory.load(add(from, offset), path), b.memory.load(add(to, offset), path)),
-          );
-        return path.holds(not(isInside)) || supposing(path as SymbolicPath, isInside, wordsAgree);
-      },
-      impose: ([a, b], path) => b.memory.write(to, a.memory.read(from, length, path), path),
-      isOnlyImposed: true,
-    })),
-  );
 }
 
 const sameEffects = (a: World, b: World): boolean =>
@@ -228,29 +132,63 @@ export class Rounds {
     path: ClaimPath,
   ): { machines: Pair<Machine>; entered: Visits } {
     const place = paused.map(placeOf).join(' ');
-    const guesses = getOrCompute(this.guesses, place, () => ({
-      changes: forBoth(() => new LoopChanges()),
-      brokenTies: new Set<string>(),
-      changesWorld: false,
-    }));
+    const guesses = getOrCompute(this.guesses, place, () => noGuesses(false));
     const earlier = entered.get(place);
-    if (earlier?.visits.every(({ head }, side) => isInSameMessage(head, paused[side]))) {
-      comeBack(paused, earlier.visits, earlier.ties, guesses, path);
+    if (!earlier && guesses.skipsFirstRound)
+      return { machines: paused, entered: new Map(entered).set(place, { enteredBefore: entered }) };
+    if (earlier && 'visits' in earlier && isNextRound(earlier, paused)) {
+      if (!guesses.skipsFirstRound && hasFlippedFlag(earlier, paused)) {
+        this.guesses.set(place, noGuesses(true));
+        throw new Restart();
+      }
+      comeBack(paused, earlier, guesses, path);
       if (guesses.changesWorld) requireMatch();
       throw new InfeasiblePath('both are back at the heads of their loops');
     }
     if (guesses.changesWorld) requireMatch();
-    const opened = latestOf(paused.map(({ openValues }) => openValues));
-    const entries = forBoth((side) =>
-      Object.assign(paused[side].clone(path), { openValues: opened.plus(side) }),
-    );
-    const heads = forBoth((side) => guesses.changes[side].forget(entries[side]));
-    for (const head of heads) head.openValues = opened.plus(2);
-    if (guesses.changesWorld) matchWorlds(heads, ` ${opened}`, relation, path);
-    const ties = tie(entries, heads, guesses, path);
-    const visits = forBoth((side) => ({ entry: entries[side], head: heads[side] }));
-    return { machines: heads, entered: new Map(entered).set(place, { visits, ties }) };
+    const match = matchAnyRound(paused, guesses, relation, path);
+    const outer = earlier && 'enteredBefore' in earlier ? earlier.enteredBefore : entered;
+    return {
+      machines: forBoth((side) => match.visits[side].head),
+      entered: new Map(outer).set(place, match),
+    };
   }
+}
+
+/** A head stands for one frame only, with its calldata and its callers as they were. */
+const isNextRound = ({ visits }: Match, now: Pair<Machine>): boolean =>
+  visits.every(
+    ({ head }, side) => originalOf(head.frame!.message) === originalOf(now[side].frame!.message),
+  );
+
+/**
+ * Whether a round leaves one constant where the loop began with another, whatever it found there.
+ * Through IR, a `do` loop has such a flag to pass over its first test.
+ */
+const hasFlippedFlag = ({ visits }: Match, now: Pair<Machine>): boolean =>
+  visits.some(({ entry, head }, side) =>
+    now[side].frame!.stack.some((item, i) => {
+      const [first, inAnyRound] = [entry, head].map(({ frame }) => frame!.stack[i]);
+      return isConstant(first) && !isConstant(inAnyRound) && isConstant(item) && item !== first;
+    }),
+  );
+
+/** The states at the heads after any number of rounds, as far as the guesses tell. */
+function matchAnyRound(
+  paused: Pair<Machine>,
+  guesses: Guesses,
+  relation: Relation,
+  path: Path,
+): Match {
+  const opened = latestOf(paused.map(({ openValues }) => openValues));
+  const entries = forBoth((side) =>
+    Object.assign(paused[side].clone(path), { openValues: opened.plus(side) }),
+  );
+  const heads = forBoth((side) => guesses.changes[side].forget(entries[side]));
+  for (const head of heads) head.openValues = opened.plus(2);
+  if (guesses.changesWorld) matchWorlds(heads, ` ${opened}`, relation, path);
+  const ties = tie(entries, heads, guesses, path);
+  return { visits: forBoth((side) => ({ entry: entries[side], head: heads[side] })), ties };
 }
 
 /** What came before has been required to be alike, so the two share it from here on. */
@@ -270,7 +208,7 @@ function tie(entries: Pair<Machine>, heads: Pair<Machine>, guesses: Guesses, pat
   const before = forBoth((side) => entries[side].frame!);
   const frames = forBoth((side) => heads[side].frame!);
   const untied = forBoth((side) => frames[side].clone());
-  const ties = [...stackTies(before, untied), ...memoryTies(before, untied)].filter(
+  const ties = guessTies(before, untied).filter(
     (guess) => !guesses.brokenTies.has(guess.name) && path.holds(guess.holds(before, path)),
   );
   for (const guess of ties) guess.impose?.(frames, path);
@@ -280,13 +218,7 @@ function tie(entries: Pair<Machine>, heads: Pair<Machine>, guesses: Guesses, pat
 }
 
 /** Starts afresh unless the states are among those that the heads stand for. */
-function comeBack(
-  now: Pair<Machine>,
-  visits: Pair<Visit>,
-  ties: readonly Tie[],
-  guesses: Guesses,
-  path: Path,
-): void {
+function comeBack(now: Pair<Machine>, { visits, ties }: Match, guesses: Guesses, path: Path): void {
   const hasGrown = forBoth((side) => {
     const machine = Object.assign(now[side].clone(path), { notes: visits[side].head.notes });
     return guesses.changes[side].widen(visits[side], machine);

@@ -5,11 +5,11 @@ import { ADDRESS, formatValue, fromWord } from '../../contract/values.ts';
 import { isValueType } from '../../contract/storage-layout.ts';
 import { Bytes, type Log, type Path, type Return } from '../../kernel/evm/index.ts';
 import type { ClaimPath } from '../../kernel/proof/index.ts';
-import type { Pair, Side } from '../../spec/equivalence.ts';
+import { type Pair, type Side, SIDES } from '../../spec/equivalence.ts';
 import { CALL_VALUE, CALLER_ID } from '../environment.ts';
 import type { State } from '../protocol/state.ts';
 import { tellStart } from '../protocol/story.ts';
-import type { Entry, LinkedEquivalence } from './link.ts';
+import { type Entry, inputsOf, type LinkedEquivalence } from './linked.ts';
 
 export function describeLog({ topics, data }: Log, { abi }: Contract, path: Path): string {
   const event = abi.events.find(({ topic }) => topic === path.simplify(topics[0] ?? -1n));
@@ -67,10 +67,9 @@ export function tellCalls(
 ): void {
   path.narrate(({ calls }) => {
     const { name, abi } = entry;
-    const inputs =
-      name === 'constructor' ? equivalence.contracts[0].abi.constructorInputs : (abi?.inputs ?? []);
+    const inputs = inputsOf(entry, equivalence) ?? [];
     const args = path.simplify(encoded.length) === 0n ? '' : shownData(inputs, encoded, path);
-    for (const side of [0, 1] as const)
+    for (const side of SIDES)
       calls.push({
         call: `${equivalence.names[side]}.${abi?.name ?? name}(${args})`,
         sender: formatValue(CALLER_ID, ADDRESS, path),
