@@ -1,5 +1,5 @@
 // How well failures explain themselves, on a copy of a project that is built with the optimizer.
-// Usage: npm run bench:explain -- FOLDER [--mutants N] [--jobs N]
+// Usage: npm run bench:explain -- FOLDER [--mutants N] [--seed N] [--no-mends] [--jobs N]
 import {
   cpSync,
   existsSync,
@@ -13,14 +13,29 @@ import {
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { InputError, load, type LoadOptions, type Result } from '../src/index.ts';
+import type { MutantReport } from '../src/base/result.ts';
+import type { Location } from '../src/base/span.ts';
+import { nameOf } from '../src/contract/ast.ts';
+import { Reach } from '../src/contract/reach.ts';
+import { load } from '../src/index.ts';
 import { loadProject } from '../src/project/project.ts';
-import { mutantsOf, mutatedText } from '../src/tools/mutate/mutants.ts';
+import { mutate } from '../src/tasks/mutation.ts';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { mutants: { type: 'string', default: '20' }, jobs: { type: 'string', default: '1' } },
+  allowNegative: true,
+  options: {
+    mutants: { type: 'string', default: '20' },
+    seed: { type: 'string', default: '0' },
+    mends: { type: 'boolean', default: true },
+    jobs: { type: 'string', default: '1' },
+  },
 });
+const jobs = Number(values.jobs);
+const TIMEOUT = 20;
+/** What begins a function, a modifier, or a variable that has a getter or is a constant. */
+const HEADING =
+  /^\s*(?:(?:function|modifier)\s+(\w+)|(constructor|receive|fallback)\s*\(|[^/*\n]*\b(?:public|constant)\b[\w ]* (\w+)\s*[=;])/gm;
 
 const scratch = mkdtempSync(join(tmpdir(), 'kact-explain-'));
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
@@ -30,17 +45,6 @@ symlinkSync(join(import.meta.dirname, '../node_modules'), join(scratch, 'node_mo
 const config = join(folder, 'kact.json');
 const settings = existsSync(config) ? JSON.parse(readFileSync(config, 'utf8')) : {};
 writeFileSync(config, JSON.stringify({ optimizer: 200, ...settings }));
-
-async function refutedWith(options: LoadOptions): Promise<Result[]> {
-  try {
-    const suite = await load(folder, { jobs: Number(values.jobs), onFault: () => {}, ...options });
-    return (await suite.prove({ timeout: 30 })).filter(({ verdict }) => verdict === 'refuted');
-  } catch (error) {
-    // Not every mutant compiles.
-    if (error instanceof InputError) return [];
-    throw error;
-  }
-}
 
 /** Each behaviour once for each of its conditions and storage entries, without that line. */
 function variantsOf(text: string): string[] {
@@ -71,51 +75,64 @@ async function measureMends(): Promise<void> {
       return [join(folder, file), [text, ...variantsOf(text)].join('\n')];
     }),
   );
-  const refuted = await refutedWith({ overlay, only: ['*-without-*'] });
+  // A spec that has lost the line which binds a name is bad input, and not refuted.
+  const suite = await load(folder, { jobs, overlay, only: ['*-without-*'], onFault: () => {} });
+  const results = await suite.prove({ timeout: TIMEOUT });
+  const refuted = results.filter(({ verdict }) => verdict === 'refuted');
   const unmended = refuted.filter(({ mend }) => !mend);
   for (const { name, counterexample } of unmended)
     console.log(`no mend: ${name}: ${counterexample?.failure?.statement}`);
   console.log(`${refuted.length - unmended.length} of ${refuted.length} refuted specs got a mend`);
 }
 
-function functionAt(text: string, line: number): string | undefined {
-  const above = text.split('\n').slice(0, line).join('\n');
-  const last = [
-    ...above.matchAll(
-      /^\s*(?:(?:function|modifier)\s+(\w+)|(constructor|receive|fallback)\s*\()/gm,
-    ),
-  ].at(-1);
-  return last?.[1] ?? last?.[2];
+/** The function around a line of the mutant's code, read from the real code's text. */
+function functionAt({ file, line }: Location, mutant: MutantReport): string | undefined {
+  const { location, original, replacement } = mutant;
+  const removedLines = original.split('\n').length - replacement.split('\n').length;
+  const isShifted = file === location.file && line > location.line;
+  const above = readFileSync(file, 'utf8')
+    .split('\n')
+    .slice(0, isShifted ? line + removedLines : line);
+  const headings = above.join('\n').matchAll(HEADING);
+  const last = [...headings].at(-1);
+  return last?.slice(1).find(Boolean);
 }
 
-async function measureLines(count: number): Promise<void> {
+/** Each mutant that is caught gives one counterexample. */
+async function measureLines(limit: number): Promise<void> {
   const { contracts } = await loadProject(folder, {});
-  const sources = new Map(
-    contracts.flatMap(({ sources: own }) =>
-      [...own.values()].map((source) => [source.file.path, source] as const),
-    ),
-  );
-  const mutants = [...sources].flatMap(([path, source]) =>
-    path.startsWith(folder) ? mutantsOf(source) : [],
-  );
-  const stride = Math.ceil(mutants.length / count);
-  const falseAlready = new Set((await refutedWith({})).map(({ name }) => name));
-  let [hits, total] = [0, 0];
-  for (const mutant of mutants.filter((_, i) => i % stride === 0)) {
-    const overlay = new Map([[mutant.span.file.path, mutatedText(mutant)]]);
-    for (const { name, counterexample } of await refutedWith({ overlay, mends: false })) {
-      if (falseAlready.has(name)) continue;
-      const source = counterexample?.failure?.source;
-      const named =
-        source &&
-        functionAt(overlay.get(source.file) ?? readFileSync(source.file, 'utf8'), source.line);
-      total++;
-      if (named === mutant.functionName) hits++;
-      else console.log(`${name} names ${named ?? 'no function'}, and not ${mutant.functionName}`);
+  const { mutants } = await mutate(folder, {
+    jobs,
+    limit,
+    seed: Number(values.seed),
+    timeout: TIMEOUT,
+  });
+  const reach = new Reach();
+  const counts = { all: 0, atTheLine: 0, named: 0, unrelated: 0 };
+  for (const mutant of mutants) {
+    if (!mutant.counterexample) continue;
+    const { calls, failure } = mutant.counterexample;
+    const places = [failure?.source ?? [], failure?.callers ?? []].flat();
+    const named = places.map((place) => functionAt(place, mutant));
+    const mutated = mutant.within.split('.').at(-1);
+    const called = calls.map(({ call }) => /\.(\w+)\(/.exec(call)?.[1] ?? '');
+    const related = [...called, ...reach.from(contracts, called).map(({ node }) => nameOf(node))];
+    const unrelated = named.filter((name) => name !== undefined && !related.includes(name));
+    counts.all++;
+    if (named[0] === mutated) counts.atTheLine++;
+    if (named.includes(mutated)) counts.named++;
+    if (unrelated.length > 0) counts.unrelated++;
+    if (!named.includes(mutated) || unrelated.length > 0) {
+      const change = `${mutant.original} => ${mutant.replacement}`.replace(/\s+/g, ' ');
+      console.log(`${mutant.spec} names ${named.join(' < ')} for a fault in ${mutated}: ${change}`);
     }
   }
-  console.log(`${hits} of ${total} counterexamples name the mutated function`);
+  console.log(
+    `Of ${counts.all} counterexamples, ${counts.named} name the mutated function,`,
+    `${counts.atTheLine} of them at the line itself and the rest among its callers.`,
+    `${counts.unrelated} name a function that their calls cannot reach.`,
+  );
 }
 
-await measureMends();
+if (values.mends) await measureMends();
 if (Number(values.mutants) > 0) await measureLines(Number(values.mutants));

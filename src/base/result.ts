@@ -27,6 +27,8 @@ export interface Explanation {
   readonly actual?: string;
   /** Where the code goes wrong. */
   readonly source?: Location;
+  /** The calls that lead there, innermost first. */
+  readonly callers?: readonly Location[];
 }
 
 export interface ShownCall {
@@ -274,4 +276,5 @@ export interface MutantReport {
   /** The spec that caught it, or that was left undecided, and why. */
   readonly spec?: string;
   readonly reason?: string;
+  readonly counterexample?: Counterexample;
 }

@@ -77,3 +77,14 @@ export function spanOfBytes(file: SourceFile, start: number, end: number): Span 
     bytes.length === file.text.length ? byte : bytesToUtf8(bytes.subarray(0, byte)).length;
   return { file, start: offsetOf(start), end: offsetOf(end) };
 }
+
+/**
+ * The compiler puts code that belongs to no statement down to the contract or function around it.
+ */
+export function widthOf({ file, start }: Span): 'contract' | 'function' | undefined {
+  const beginning = file.text.slice(start, start + 16);
+  if (/^(abstract|contract|library)\b/.test(beginning)) return 'contract';
+  return /^(function|modifier|constructor|receive|fallback)\b/.test(beginning)
+    ? 'function'
+    : undefined;
+}

@@ -124,6 +124,7 @@ export function verdictDiagnostic(
 ): Diagnostic {
   const { verdict, name, location, counterexample, open } = result;
   const culprit = counterexample?.failure ?? open?.at(0);
+  const callers = counterexample?.failure?.callers ?? [];
   const isGood = toneOf(verdict) === 'good';
   return {
     range: restOfLine(culprit?.location?.file === location!.file ? culprit.location : location!)
@@ -136,6 +137,10 @@ export function verdictDiagnostic(
       : plain(`${name} is ${verdict}: ${detailsText(result).replace(/^\w+ +/, '')}`),
     relatedInformation: culprit?.source && [
       { location: locationOf(restOfLine(culprit.source)), message: 'in the code' },
+      ...callers.map((call) => ({
+        location: locationOf(restOfLine(call)),
+        message: 'called here',
+      })),
     ],
   };
 }

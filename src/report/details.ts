@@ -69,6 +69,7 @@ function counterexampleDetails({ state, calls, callees, failure }: Counterexampl
     ...row('expected', failure?.expected),
     ...row('actual', failure?.actual),
     ...place('code', failure?.source),
+    ...(failure?.callers ?? []).flatMap((caller, i) => place(i === 0 ? 'called at' : '', caller)),
   ];
 }
 

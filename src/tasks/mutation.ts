@@ -128,7 +128,7 @@ class Trial {
   async fateOf(
     target: Target,
     pool: Pool,
-  ): Promise<Pick<MutantReport, 'fate' | 'spec' | 'reason'>> {
+  ): Promise<Pick<MutantReport, 'fate' | 'spec' | 'reason' | 'counterexample'>> {
     const { mutant, specs } = target;
     const { snapshot, plan } = await this.planned('specs', mutant, pool);
     if (plan instanceof InputError) return { fate: 'invalid', reason: plan.message };
@@ -142,7 +142,7 @@ class Trial {
       const result = await schedule.resultAt(index);
       if (result.verdict === 'refuted' || result.verdict === 'vacuous') {
         this.catches.set(result.name, (this.catches.get(result.name) ?? 0) + 1);
-        return { fate: 'caught', spec: result.name };
+        return { fate: 'caught', spec: result.name, counterexample: result.counterexample };
       }
       const reachedTimeout = result.time >= this.baseline.timeout;
       if (open) workLeft -= reachedTimeout ? Infinity : result.work;

@@ -4,9 +4,18 @@ import type { Span } from '../../base/span.ts';
 import type { Code, Extension, Machine, Path, SideGoal, Store, World } from '../evm/index.ts';
 import type { Bool, Node, SameSort, Term } from '../term/index.ts';
 
+/** A call or a creation in a replay. */
+export interface TracedMessage {
+  /** The first four bytes of a call's data. */
+  readonly selector?: bigint;
+  /** The message whose code has sent it. */
+  readonly sender?: TracedMessage;
+}
+
 /** One rule applied in a replay. */
 export interface TraceStep {
   readonly rule: string;
+  readonly message: TracedMessage;
   readonly code: Code;
   readonly pc: number;
   /** The two top items of the stack before the step. */
@@ -16,7 +25,12 @@ export interface TraceStep {
 /** What a replay has done up to now. */
 export interface RunSoFar {
   readonly trace: readonly TraceStep[];
-  readonly readings: readonly { readonly store: Store; readonly key: bigint }[];
+  /** By the code and by the claim, each after so many steps. */
+  readonly readings: readonly {
+    readonly store: Store;
+    readonly key: bigint;
+    readonly steps: number;
+  }[];
 }
 
 /** Something that must hold where it is required. */
@@ -30,7 +44,7 @@ export interface Obligation {
   /** Set where failing means that the spec has no meaning, rather than that it is false. */
   readonly isDefinedness?: boolean;
   /** Called in a replay that broke it, where every term has a value. */
-  readonly explain?: (trace: readonly TraceStep[]) => Explanation;
+  readonly explain?: (run: RunSoFar) => Explanation;
 }
 
 /** A path as a claim sees it. */

@@ -1,5 +1,6 @@
 // A counterexample counts only if the claim, run on its constants with real gas, hashes and
 // callees, breaks.
+import { getOrCompute } from '../../base/maps.ts';
 import type { Counterexample } from '../../base/result.ts';
 import { locate } from '../../base/span.ts';
 import {
@@ -8,6 +9,7 @@ import {
   ConcretePath,
   type Creation,
   findAccount,
+  type Frame,
   InfeasiblePath,
   type Machine,
   newAccount,
@@ -38,6 +40,7 @@ import type {
   RunSoFar,
   Scarcity,
   Stage,
+  TracedMessage,
   TraceStep,
 } from './claim.ts';
 import {
@@ -84,7 +87,7 @@ class ReplayPath extends ConcretePath implements ClaimPath {
 
   noteRead(store: Store, key: Int): void {
     if (!hasPlaceholder(key) && !unknownsOf(key).some(isBoundVariable))
-      this.readings.push({ store, key: this.model.int(key) });
+      this.readings.push({ store, key: this.model.int(key), steps: this.trace.length });
   }
 
   require(obligation: Obligation): void {
@@ -201,6 +204,7 @@ class Replay {
     readonly scarcity: Scarcity;
   }[] = [];
   private readonly stages: RecordedStage[] = [];
+  private readonly messages = new Map<Frame['message'], TracedMessage>();
 
   constructor(
     private readonly claim: Claim,
@@ -258,6 +262,18 @@ class Replay {
     return machine.outcome!.status === 'success' ? starved!.after(machine, path) : undefined;
   }
 
+  private traced(frame: Frame): TracedMessage {
+    const { path } = this;
+    const { message, parent } = frame;
+    return getOrCompute(this.messages, message, () => ({
+      selector:
+        message.kind === 'call'
+          ? path.model.int(message.data.slice(0n, 4n, path).words(path)![0])
+          : undefined,
+      sender: parent && this.traced(parent),
+    }));
+  }
+
   private runTraced(machine: Machine): RecordedStage {
     const { path } = this;
     const { trace } = path;
@@ -277,6 +293,7 @@ class Replay {
       const { frame, task } = machine;
       const place = frame &&
         !task && {
+          message: this.traced(frame),
           code: frame.code,
           pc: frame.pc,
           operands: frame.stack
@@ -322,7 +339,7 @@ class Replay {
     };
     return {
       ...path.story,
-      failure: { statement, location: span && locate(span), ...explain?.(trace) },
+      failure: { statement, location: span && locate(span), ...explain?.(path) },
       [RECORDING]: recording,
     };
   }

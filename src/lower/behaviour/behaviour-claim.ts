@@ -1,6 +1,7 @@
 // A behaviour's pass and fail claims, as one claim: a call is explored once, and each path is held
 // to the claim that speaks of it.
 import { textOf } from '../../base/span.ts';
+import { Blame } from '../../contract/blame.ts';
 import { describeOutcome } from '../../contract/outcomes.ts';
 import {
   Bytes,
@@ -20,6 +21,7 @@ import {
   copyLoops,
   LoopGuesses,
   type LoopSetting,
+  type RunSoFar,
   type Stage,
   withEndlessLoops,
 } from '../../kernel/proof/index.ts';
@@ -141,16 +143,22 @@ function requireConditions(
   const lines = alwaysFails
     ? [{ value: false, text: 'false', span: behaviour.span }]
     : invocation.conditions;
-  for (const { value, text, span } of lines) {
+  const slotsReadBy = (position: number, { readings }: RunSoFar): bigint[] => {
+    const known = readings.length;
+    const condition = behaviour.conditions?.[position];
+    if (condition) invocation.pre.again().evaluator.isolated((own) => own.bool(condition.holds));
+    return readings.slice(known).map(({ key }) => key);
+  };
+  for (const [position, { value, text, span }] of lines.entries()) {
     if (path.simplify(value) !== true) recallStoredWords(end.world, path);
     path.require({
       holds: value,
       statement: `the call reverts unless ${text}`,
       span,
-      explain: (trace) => ({
+      explain: (run) => ({
         expected: 'a revert',
         actual: `the call ${ending()}`,
-        source: context.sources.lastWrap(trace) ?? context.sources.lastSource(trace),
+        ...new Blame(run, context.sources).missingCheck(slotsReadBy(position, run)),
       }),
     });
   }
@@ -186,10 +194,10 @@ function conclude(
         ? 'the call succeeds when every `iff` line holds'
         : 'with no `iff`, the call always succeeds',
       span: behaviour.span,
-      explain: (trace) => ({
+      explain: (run) => ({
         expected: 'success',
         actual: `the call ${ending()}`,
-        source: context.sources.lastSource(trace),
+        ...new Blame(run, context.sources).failedCheck(),
       }),
     });
   }

@@ -2,6 +2,7 @@
 import { entering } from '../../../rewrite-rules/evm/messages.ts';
 import { Label } from '../../contract/abi-encoding.ts';
 import { rawWord } from '../../contract/abi-layout.ts';
+import { Blame } from '../../contract/blame.ts';
 import { instructionsOf } from '../../contract/bytecode.ts';
 import type { ValueType } from '../../contract/contract.ts';
 import { valueOnStack } from '../../contract/local-values.ts';
@@ -255,9 +256,9 @@ export function expectStack(
         : written && post.evaluate((own) => own.int(written));
       if (expected === undefined) return;
       post.requireEqual(expected, actual[i] ?? 0n, item.span, {
-        explain: (trace) => ({
+        explain: (run) => ({
           subject: `stack item ${i}`,
-          source: post.context.sources.lastSource(trace),
+          ...new Blame(run, post.context.sources).result(),
         }),
       });
     });

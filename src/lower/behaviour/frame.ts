@@ -1,5 +1,6 @@
 // What a behaviour does not list must stay as it was.
 import type { Span } from '../../base/span.ts';
+import { Blame, SENDS } from '../../contract/blame.ts';
 import type { SourceFinder } from '../../contract/source-finder.ts';
 import { isValueType } from '../../contract/storage-layout.ts';
 import { placesAt } from '../../contract/storage-lookup.ts';
@@ -14,7 +15,7 @@ import {
 import { ADDRESS, areEqual, formatValue, isTerm } from '../../contract/values.ts';
 import { type Path, sameSlot, type Store, type World } from '../../kernel/evm/index.ts';
 import { indicesMatching } from '../../kernel/logic/smt/index.ts';
-import type { Obligation, TraceStep } from '../../kernel/proof/index.ts';
+import type { Obligation } from '../../kernel/proof/index.ts';
 import {
   add,
   ADDRESSES,
@@ -147,11 +148,6 @@ export interface FrameCheck {
   readonly sources: SourceFinder;
 }
 
-export const writesTo =
-  (slot: Int, path: Path) =>
-  (step: TraceStep): boolean =>
-    step.rule === 'SSTORE' && step.operands[0] === path.simplify(slot);
-
 export function storageFrame(
   party: Party,
   listedAt: (slot: Int) => Changeable[],
@@ -186,7 +182,7 @@ export function storageFrame(
       ),
       statement: `storage of ${party.name === SELF ? party.contract!.name : party.name} that is not listed stays unchanged`,
       span,
-      explain: (trace) => {
+      explain: (run) => {
         const places = placesAt(party.contract?.storage ?? [], slot, path).map((place) =>
           isValueType(place.type) ? place : { ...wholeSlot(slot), steps: place.steps },
         );
@@ -207,7 +203,7 @@ export function storageFrame(
         return {
           expected: shown(before),
           actual: shown(after),
-          source: sources.lastSource(trace, writesTo(slot, path)),
+          ...new Blame(run, sources).wrongSlot(path.simplify(slot) as bigint),
         };
       },
     };
@@ -228,12 +224,10 @@ export function balanceFrame(
       holds: or(...listed.map((other) => eq(address, other)), eq(old, now)),
       statement: 'balances that are not listed stay unchanged',
       span,
-      explain: (trace) => ({
+      explain: (run) => ({
         expected: shown(old),
         actual: shown(now),
-        source: sources.lastSource(trace, ({ rule }) =>
-          /^(CALL|CREATE|SELFDESTRUCT)($|\.|2)/.test(rule),
-        ),
+        ...new Blame(run, sources).stepBy(SENDS),
       }),
     };
   });

@@ -9,12 +9,13 @@ import {
   tupleOf,
   tupleType,
 } from '../../contract/abi-encoding.ts';
+import { Blame, LOGS } from '../../contract/blame.ts';
 import type { AbiType, Parameter } from '../../contract/contract.ts';
 import { describeOutcome, shownData } from '../../contract/outcomes.ts';
 import { isValueType } from '../../contract/storage-layout.ts';
 import { ADDRESS, areEqual, formatValue, type Tuple, type Value } from '../../contract/values.ts';
 import { Bytes, type Log, logsInOrder, type Path, type Return } from '../../kernel/evm/index.ts';
-import type { Explanation, TraceStep } from '../../kernel/proof/index.ts';
+import type { Explanation, RunSoFar } from '../../kernel/proof/index.ts';
 import { and, type Bool, eq, ge, sub } from '../../kernel/term/index.ts';
 import {
   type Emission,
@@ -25,7 +26,7 @@ import {
 import type { Expr } from '../../spec/expression.ts';
 import type { PostState } from './post-state.ts';
 
-type Explain = (trace: readonly TraceStep[]) => Explanation;
+type Explain = (run: RunSoFar) => Explanation;
 
 /**
  * Binds the new names among the items, and gives the check that the data is the encoding of them
@@ -68,10 +69,10 @@ function expectEncoded(
       ),
       statement: textOf(span).replace(/\s+/g, ' '),
       span,
-      explain: (trace) => ({
+      explain: (run) => ({
         expected: formatValue(tupleOf(values), type, path).slice(1, -1) || 'nothing',
         actual: shownData(types, data, path),
-        ...explain(trace),
+        ...explain(run),
       }),
     });
   };
@@ -80,7 +81,7 @@ function expectEncoded(
 /** Binds the names under `returns`, and gives the check of the output. */
 export function expectOutput(post: PostState, output: Bytes): () => void {
   const { returns, span, entryPoint } = post.pre.behaviour;
-  const explain: Explain = (trace) => ({ source: post.context.sources.lastSource(trace) });
+  const explain: Explain = (run) => ({ ...new Blame(run, post.context.sources).result() });
   if (returns && 'items' in returns)
     return expectEncoded(post, returns.items, returns.types, output, returns.span, explain);
   if (returns)
@@ -96,10 +97,10 @@ export function expectOutput(post: PostState, output: Bytes): () => void {
       holds: entryPoint.kind === 'constructor' || eq(output.length, 0n),
       statement: 'with no `returns`, the call returns nothing',
       span,
-      explain: (trace) => ({
+      explain: (run) => ({
         expected: 'nothing',
         actual: shownData(entryPoint.abi?.outputs ?? [], output, post.path),
-        ...explain(trace),
+        ...explain(run),
       }),
     });
 }
@@ -136,10 +137,10 @@ function requireLog(
       and(eq(log.address, address), event.topic === undefined || eq(log.topics[0], event.topic)),
     statement: textOf(span),
     span,
-    explain: (trace) => ({
+    explain: (run) => ({
       expected: `${event.name} from ${formatValue(address, ADDRESS, path)}`,
       actual: describeLog(post, log),
-      ...explain(trace),
+      ...explain(run),
     }),
   });
   positions(true).forEach((position, i) => {
@@ -200,29 +201,32 @@ export function requireLogs(post: PostState): void {
   );
   const logs = logsInOrder(post.world);
   const known = logs.filter((log) => log !== 'unknown');
-  const explain: Explain = (trace) => ({
-    source: post.context.sources.lastSource(trace, ({ rule }) => rule.startsWith('LOG')),
-  });
+  const blameLog =
+    (position: number): Explain =>
+    (run) => {
+      const blame = new Blame(run, post.context.sources);
+      return { ...(blame.stepBy(LOGS, position) ?? blame.omission()) };
+    };
   post.path.require({
     holds: known.length === logs.length && logs.length === expected.length,
     statement: 'the call emits exactly the logs that are listed',
     span: emits.span,
-    explain: (trace) => ({
+    explain: (run) => ({
       expected: expected.map(({ span }) => textOf(span)).join(', ') || 'no log',
       actual: known.map((log) => describeLog(post, log)).join(', ') || 'no log',
-      ...explain(trace),
+      ...blameLog(-1)(run),
     }),
   });
-  expected.forEach((event, i) => requireLog(post, event, known[i] ?? NO_LOG, explain));
+  expected.forEach((event, i) => requireLog(post, event, known[i] ?? NO_LOG, blameLog(i)));
 }
 
 function requireReason(post: PostState, reason: RevertReason, outcome: Return): void {
   const { path, context } = post;
   const { error, args } = reason;
-  const explain: Explain = (trace) => ({
+  const explain: Explain = (run) => ({
     expected: textOf(reason.span),
     actual: describeOutcome(outcome, [], context.contracts, path),
-    source: context.sources.lastSource(trace),
+    ...new Blame(run, context.sources).failedCheck(),
   });
   const require = (holds: Bool): void =>
     path.require({

@@ -2,6 +2,7 @@
 import { InputError } from '../../base/input-error.ts';
 import { type Span, textOf } from '../../base/span.ts';
 import { fits } from '../../contract/abi-encoding.ts';
+import { Blame, SENDS } from '../../contract/blame.ts';
 import type { AbiType } from '../../contract/contract.ts';
 import { linkedBytes } from '../../contract/deployed-code.ts';
 import { isValueType } from '../../contract/storage-layout.ts';
@@ -9,7 +10,7 @@ import { placesAt } from '../../contract/storage-lookup.ts';
 import { describePlace, isInItsArray } from '../../contract/storage-place.ts';
 import { areEqual, formatValue, rangeOf, type Value } from '../../contract/values.ts';
 import { restsOnUnexplained, Stuck, type World } from '../../kernel/evm/index.ts';
-import type { ClaimPath, Explanation, TraceStep } from '../../kernel/proof/index.ts';
+import type { ClaimPath, Explanation, RunSoFar } from '../../kernel/proof/index.ts';
 import {
   and,
   type Bool,
@@ -28,9 +29,10 @@ import { type Change, type Expected, isBalance } from '../../spec/behaviour.ts';
 import type { Context } from '../../spec/context.ts';
 import type { DataType } from '../../spec/data-types.ts';
 import { bindKey, Evaluator } from '../../spec/evaluate.ts';
-import { type Binder, type Expr, mentionsOf, partsIn, writtenIn } from '../../spec/expression.ts';
+import { type Binder, type Expr, mentionsOf, partsIn } from '../../spec/expression.ts';
 import { type Defined, definedness, Scope } from '../../spec/scope.ts';
 import type { Party, Scene } from '../scene.ts';
+import { valuesIn } from '../shown-values.ts';
 import {
   balanceFrame,
   type Changeable,
@@ -38,7 +40,6 @@ import {
   keysInLayout,
   keysMatching,
   storageFrame,
-  writesTo,
 } from './frame.ts';
 import type { PreState } from './pre-state.ts';
 
@@ -56,7 +57,7 @@ const isPlainIn = (place: Expr, name: string): boolean =>
 interface Comparison {
   readonly guard?: Bool;
   readonly type?: AbiType;
-  readonly explain: (trace: readonly TraceStep[]) => Explanation & { subject?: string };
+  readonly explain: (run: RunSoFar) => Explanation & { subject?: string };
 }
 
 export class PostState {
@@ -106,8 +107,8 @@ export class PostState {
       ),
       statement: textOf(span).replace(/\s*\\?\s+/g, ' '),
       span,
-      explain: (trace) => {
-        const { subject, ...rest } = shown.explain(trace);
+      explain: (run) => {
+        const { subject, ...rest } = shown.explain(run);
         const text = (value: Value): string =>
           `${subject ? `${subject} = ` : ''}${formatValue(value, shown.type, path)}`;
         return { expected: text(expected), actual: text(actual), ...rest };
@@ -188,12 +189,14 @@ export class PostState {
       guard,
       type:
         place && (isValueType(place.type) || place.type.kind === 'string') ? place.type : undefined,
-      explain: (trace) => ({
-        subject: place && describePlace(place, (key, type) => formatValue(key, type, path)),
-        source:
-          (place && this.context.sources.lastSource(trace, writesTo(place.slot, path))) ??
-          this.context.sources.lastSource(trace),
-      }),
+      explain: (run) => {
+        const blame = new Blame(run, this.context.sources);
+        if (!place) return { ...(blame.stepBy(SENDS) ?? blame.omission()) };
+        return {
+          subject: describePlace(place, (key, type) => formatValue(key, type, path)),
+          ...blame.wrongSlot(path.simplify(place.slot) as bigint),
+        };
+      },
     });
   }
 
@@ -349,26 +352,11 @@ export class PostState {
         holds: this.evaluate((own) => own.bool(condition)),
         statement: textOf(condition.span),
         span: condition.span,
-        explain: (trace) => ({
+        explain: (run) => ({
           actual: valuesIn(condition, this.evaluator),
-          source: this.context.sources.lastSource(trace),
+          ...new Blame(run, this.context.sources).omission(),
         }),
       });
     }
   }
-}
-
-/** `a = 1, b = 2` for the names in an expression of a replay. */
-function valuesIn(expression: Expr, evaluator: Evaluator): string | undefined {
-  const free = mentionsOf(expression);
-  const named = writtenIn(expression).filter((part) =>
-    part.kind === 'variable'
-      ? free.has(part.name)
-      : part.kind === 'block' || part.kind === 'definition',
-  );
-  const valueOf = (part: Expr): Value => evaluator.isolated((own) => own.value(part)).value;
-  const shown = named.map(
-    (part) => `${textOf(part.span)} = ${formatValue(valueOf(part), undefined, evaluator.path)}`,
-  );
-  return [...new Set(shown)].join(', ') || undefined;
 }

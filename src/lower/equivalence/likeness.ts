@@ -1,7 +1,13 @@
 // The respects in which two runs must be alike, and how they are required.
 import type { Span } from '../../base/span.ts';
+import { Blame } from '../../contract/blame.ts';
 import { type Bytes, InfeasiblePath, type Path, PROVED } from '../../kernel/evm/index.ts';
-import { type ClaimPath, pathWith } from '../../kernel/proof/index.ts';
+import {
+  type ClaimPath,
+  type Explanation,
+  pathWith,
+  type RunSoFar,
+} from '../../kernel/proof/index.ts';
 import {
   and,
   type Bool,
@@ -82,7 +88,13 @@ export function requireAll(
 ): void {
   for (const { holds, data, shown, statement, span } of likenesses) {
     const told = (side: Side): string => `${names[side]}: ${shown!(side)}`;
-    const explain = shown && (() => ({ expected: told(0), actual: told(1) }));
+    const explain = (run: RunSoFar): Explanation => {
+      const blame = new Blame(run, settings[0].context.sources);
+      return {
+        ...(shown && { expected: told(0), actual: told(1) }),
+        ...(blame.failedCheck() ?? (data ? blame.result() : blame.brokenState())),
+      };
+    };
     const require = (goal: Bool): void =>
       demand({ holds: goal, statement, span, explain }, settings[0], path);
     require(holds);

@@ -18,6 +18,7 @@ import { grant, settled } from './logic.ts';
 import { hasAssumptions, type InvariantPlan, invariantsBehind, type Plan } from './plan.ts';
 import { evaluatorIn, type Standpoint, variablesOf, withOld } from './scopes.ts';
 import { contractParties, partyNamed, type Setting, type Sieve, type State } from './state.ts';
+import { explainLine } from './story.ts';
 
 /** Between outermost calls, or while unknown code has been called and has not returned. */
 export type Moment = 'between calls' | 'during calls';
@@ -226,7 +227,9 @@ export function requireLines(
       setting,
       path,
     );
-    demand({ holds, statement: `${spelled(line)} ${occasion}`, span: line.span }, setting, path);
+    const statement = `${spelled(line)} ${occasion}`;
+    const explain = explainLine(line, () => evaluator, setting);
+    demand({ holds, statement, span: line.span, explain }, setting, path);
   }
 }
 

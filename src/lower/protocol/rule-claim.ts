@@ -2,6 +2,7 @@
 import { Map as SharedMap } from 'immutable';
 import { InputError } from '../../base/input-error.ts';
 import { unknownValue } from '../../contract/abi-encoding.ts';
+import { Blame } from '../../contract/blame.ts';
 import type { Parameter } from '../../contract/contract.ts';
 import type { Tuple, Value } from '../../contract/values.ts';
 import {
@@ -455,10 +456,10 @@ class Run extends Interpreter<RuleSetting, RuleProgress> {
           holds: succeeds === (mode === 'must'),
           statement: `\`${name}\` ${mode === 'must' ? 'succeeds' : 'reverts'}`,
           span,
-          explain: (trace) => ({
+          explain: (replay) => ({
             expected: mode === 'must' ? 'success' : 'a revert',
             actual: `the call ${told()}`,
-            source: setting.context.sources.lastSource(trace),
+            ...new Blame(replay, setting.context.sources).brokenState(),
           }),
         });
       }

@@ -37,6 +37,7 @@ import { defined, demand, witness } from './goals.ts';
 import { grant, settled } from './logic.ts';
 import { evaluatorIn, type ProtocolView } from './scopes.ts';
 import { partyNamed, type Setting, type State } from './state.ts';
+import { explainLine } from './story.ts';
 
 /** What is left to do, first things first. An `end` closes a block or a `within`. */
 export interface Agenda {
@@ -235,6 +236,7 @@ export abstract class Interpreter<S extends Setting, P extends Progress> {
           holds: this.condition(step),
           statement: step.message ?? spelled(step.condition),
           span: step.span,
+          explain: explainLine(step.condition, () => this.evaluator(), this.setting),
         });
         break;
       case 'cover':

@@ -1,11 +1,14 @@
 // Counterexamples and open goals in the user's words.
 import { unknownValue } from '../../contract/abi-encoding.ts';
+import { Blame } from '../../contract/blame.ts';
 import { ADDRESS, formatValue } from '../../contract/values.ts';
 import { foldOf } from '../../kernel/logic/smt/folds.ts';
-import type { Claim, ClaimPath } from '../../kernel/proof/index.ts';
+import type { Claim, ClaimPath, Obligation } from '../../kernel/proof/index.ts';
 import { type Int, intArgs, sub, variable, WORDS } from '../../kernel/term/index.ts';
-import { SELF } from '../../spec/expression.ts';
+import type { Evaluator } from '../../spec/evaluate.ts';
+import { type Expr, SELF } from '../../spec/expression.ts';
 import { storageName } from '../scene.ts';
+import { valuesIn } from '../shown-values.ts';
 import { nameStorage, valuesAt } from '../storage-names.ts';
 import { ghostSymbol } from './ghost-values.ts';
 import { isReplay } from './logic.ts';
@@ -86,6 +89,15 @@ export function tellWait(
     path,
   );
 }
+
+/** For a line that fails: the values of its parts, and the code that they come from. */
+export const explainLine =
+  (line: Expr, evaluator: () => Evaluator, { context }: Setting): Obligation['explain'] =>
+  (run) => ({
+    // This comes first, so that the line's slots are the last that were read.
+    actual: valuesIn(line, evaluator()),
+    ...new Blame(run, context.sources).brokenState(),
+  });
 
 /** The parts of a claim that only serve to show it. */
 export function presentation({ plan, context }: Setting): Pick<Claim, 'nameOf' | 'sourceAt'> {

@@ -5,60 +5,35 @@ import {
   hasSelector,
   stateOf,
 } from '../../../rewrite-rules/cheatcodes/index.ts';
-import { locate, type Location } from '../../base/span.ts';
+import { Blame } from '../../contract/blame.ts';
 import type { AbiFunction, Contract } from '../../contract/contract.ts';
 import { describeOutcome } from '../../contract/outcomes.ts';
-import { isStatement } from '../../contract/source-finder.ts';
 import { isValueType } from '../../contract/storage-layout.ts';
 import { placesAt } from '../../contract/storage-lookup.ts';
 import { describePlace } from '../../contract/storage-place.ts';
 import { ADDRESS, formatValue, isTerm, type Value } from '../../contract/values.ts';
 import { findAccount, type Machine, type Path } from '../../kernel/evm/index.ts';
-import type { ClaimPath, Explanation, NamedValue, TraceStep } from '../../kernel/proof/index.ts';
+import type { ClaimPath, Explanation, NamedValue, RunSoFar } from '../../kernel/proof/index.ts';
 import { isConstant, type Model, WORDS } from '../../kernel/term/index.ts';
 import { environmentByName } from './environment.ts';
 import type { Suite } from './suite.ts';
 
-const SENDS_OR_ENDS = /^(CALL|STATICCALL|DELEGATECALL|CALLCODE|CREATE2?|RETURN|STOP)$/;
 const MAX_SHOWN_SLOTS = 40;
-
-/**
- * The last statement of the project's own that ran, up to a step. Assertions in a test library show
- * as the line that called them.
- */
-function ownSource(
-  { project: { contracts, sources } }: Suite,
-  trace: readonly TraceStep[],
-  last: number,
-): Location | undefined {
-  const foreign = new Set(contracts.filter(({ isOwn }) => !isOwn).map(({ file }) => file.path));
-  const spanOf = sources.spansIn(trace);
-  for (let i = last; i >= 0 && i > last - 20_000; i--) {
-    const span = spanOf(trace[i]);
-    if (span && !foreign.has(span.file.path) && isStatement(span)) return locate(span);
-  }
-  return undefined;
-}
-
-/** Where the revert began that has been passed up to the end of the trace. */
-function firstRevert(trace: readonly TraceStep[]): number {
-  const start = trace.findLastIndex(({ rule }) => SENDS_OR_ENDS.test(rule));
-  const first = trace.findIndex(
-    ({ rule }, i) => i > start && (rule === 'REVERT' || rule === 'invalid opcode'),
-  );
-  return first < 0 ? trace.length - 1 : first;
-}
 
 export function explain(
   suite: Suite,
   end: Machine,
   failure: Failure | undefined,
   path: Path,
-  trace: readonly TraceStep[],
+  run: RunSoFar,
 ): Explanation {
+  const { contracts, sources } = suite.project;
+  // An assertion in a test library shows as the line that called it.
+  const foreign = new Set(contracts.filter(({ isOwn }) => !isOwn).map(({ file }) => file.path));
+  const blame = new Blame(run, sources, (file) => foreign.has(file));
   const { site, values } = failure ?? {};
   const reported = site
-    ? trace.findLastIndex(({ code, pc }) => code === site.code && pc === site.pc)
+    ? run.trace.findLastIndex(({ code, pc }) => code === site.code && pc === site.pc)
     : -1;
   const isReported = path.holds(hasSelector(end.outcome!.output, CHEATCODE_ERROR, path));
   const shown = values
@@ -69,8 +44,9 @@ export function explain(
       shown ??
       (site || isReported
         ? undefined
-        : `the call ${describeOutcome(end.outcome!, [], suite.project.contracts, path)}`),
-    source: ownSource(suite, trace, reported < 0 ? firstRevert(trace) : reported),
+        : `the call ${describeOutcome(end.outcome!, [], contracts, path)}`),
+    ...(blame.at(reported) ??
+      (end.outcome!.status === 'success' ? blame.result() : blame.failedCheck())),
   };
 }
 

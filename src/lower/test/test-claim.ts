@@ -159,8 +159,8 @@ export function testClaim(
     path.require({
       holds: false,
       statement,
-      explain: (trace) =>
-        explain(suite, end, 'failure' in ending ? ending.failure : undefined, path, trace),
+      explain: (run) =>
+        explain(suite, end, 'failure' in ending ? ending.failure : undefined, path, run),
     });
     return undefined;
   };

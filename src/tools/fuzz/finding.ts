@@ -133,8 +133,8 @@ function claimOf(suite: Suite, { moves, demand, check }: Finding): Claim {
         path.require({
           holds: false,
           statement,
-          explain: (trace) =>
-            explain(suite, end, 'failure' in ending ? ending.failure : undefined, path, trace),
+          explain: (run) =>
+            explain(suite, end, 'failure' in ending ? ending.failure : undefined, path, run),
         });
       }
       const next = script.at(index);

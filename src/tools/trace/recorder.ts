@@ -11,6 +11,7 @@ import {
 } from '../../base/trace.ts';
 import { offTheClock } from '../../base/work.ts';
 import type { SourceFinder } from '../../contract/source-finder.ts';
+import { widthOf } from '../../contract/source-map.ts';
 import {
   type Code,
   ConcretePath,
@@ -30,7 +31,6 @@ import type {
 import { type Bool, type Int, print, type Term, variable, WORDS } from '../../kernel/term/index.ts';
 import { PlainPath } from '../../spec/plain-path.ts';
 import { GasReader } from './gas.ts';
-import { widthOf } from './sources.ts';
 import { NO_STATE, type State, StateReader } from './state.ts';
 import { Pile, Tables } from './tables.ts';
 

@@ -1,19 +1,7 @@
 // The files that a trace speaks of, and which of their lines have code.
-import { locate, type SourceFile, type Span } from '../../base/span.ts';
-import type { Site } from '../../base/trace.ts';
+import { locate, type SourceFile } from '../../base/span.ts';
 import type { Contract } from '../../contract/contract.ts';
-import { decodeSourceMap, spanOfRange } from '../../contract/source-map.ts';
-
-/**
- * The compiler puts code that belongs to no statement down to the contract or function around it.
- */
-export function widthOf({ file, start }: Span): Site['width'] {
-  const beginning = file.text.slice(start, start + 16);
-  if (/^(abstract|contract|library)\b/.test(beginning)) return 'contract';
-  return /^(function|modifier|constructor|receive|fallback)\b/.test(beginning)
-    ? 'function'
-    : undefined;
-}
+import { decodeSourceMap, spanOfRange, widthOf } from '../../contract/source-map.ts';
 
 type Lines = Map<string, { readonly file: SourceFile; readonly lines: Set<number> }>;
 
