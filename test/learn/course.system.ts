@@ -32,4 +32,15 @@ for (const exercise of exercises) {
   });
 }
 
+test('no answer passes that leaves open one of the values that it was to give', async () => {
+  for (const exercise of exercises) {
+    const solution = answersIn(join(ROOT, 'docs/course/solutions'), exercise)['answer.act'] ?? '';
+    for (const { 0: value, index } of solution.matchAll(/(?<==> |^returns ).+/gm)) {
+      const open = `${solution.slice(0, index)}_${solution.slice(index + value.length)}`;
+      const { outcome } = await examiner.check(exercise, { 'answer.act': open });
+      assert.is.not(outcome, 'passed', `${exercise.id}: ${value}`);
+    }
+  }
+});
+
 test.run();
