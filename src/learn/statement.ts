@@ -123,17 +123,24 @@ function linePattern({ isIndented, tokens }: Line, isLemmaFile: boolean): Patter
 /** `lost` is a line of the statement that the answer lacks, and `stray` the answer's first that has no place. */
 function misfit(lost: Line | undefined, stray: Line | undefined, start: Span): InputError {
   const spanOf = ({ tokens }: Line): Span => ({ ...tokens[0].span, end: tokens.at(-1)!.span.end });
+  const place = stray ? spanOf(stray) : start;
   if (lost)
     return new InputError(
       `only the blanks may be filled in, and \`${textOf(spanOf(lost))}\` is missing or changed`,
-      start,
+      place,
     );
   const advice =
     stray?.isIndented === false ? '. An indented blank takes indented lines, and no header' : '';
   return new InputError(
     `only the blanks may be filled in, and ${stray ? 'this line is not in one' : 'the end of the statement is missing'}${advice}`,
-    stray ? spanOf(stray) : start,
+    place,
   );
+}
+
+/** Where the phrase begins. It may be several tokens, as `>>` and `msg.sender` are. */
+function useOf(phrase: string, tokens: readonly Token[]): Token | undefined {
+  const words = phrase.match(TOKEN);
+  return tokens.find((_, start) => words?.every((word, i) => tokens.at(start + i)?.word === word));
 }
 
 /** An answer is a page or two, and reading one takes time that grows faster than its length. */
@@ -166,8 +173,9 @@ export function holdToStatement(
     });
     throw misfit(lost, lines.at(filled), start);
   }
-  const misused = filled.find(({ word }) => [...ALWAYS_BANNED, ...banned].includes(word));
-  if (misused)
-    throw new InputError(`this exercise is to be done without \`${misused.word}\``, misused.span);
+  for (const phrase of [...ALWAYS_BANNED, ...banned]) {
+    const use = useOf(phrase, filled);
+    if (use) throw new InputError(`this exercise is to be done without \`${phrase}\``, use.span);
+  }
   return uncommented(answer);
 }

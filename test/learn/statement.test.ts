@@ -8,7 +8,7 @@ import { holdToStatement } from '../../src/learn/statement.ts';
 const SPEC = 'behaviour f of C\niff\n    ___\n    x > 0\nreturns (___) + 1\n';
 const RULE = 'rule [a]: f(N) => ___ requires N >Int 0\n___\n';
 const hold = (text, statement = SPEC, path = 'a.act') =>
-  holdToStatement({ path, text }, statement, ['chop']);
+  holdToStatement({ path, text }, statement, ['chop', '>>']);
 const filled = (lines, value = 'x') =>
   `behaviour f of C\niff\n${lines}\n    x > 0\nreturns (${value}) + 1\n`;
 
@@ -44,6 +44,10 @@ test('the statement cannot be changed, hidden or given another meaning', () => {
 test('the error names the line that was changed, or stands at the one that does not belong', () => {
   assert.throws(() => hold(filled('    a').replace('> 0', '> 1')), /`x > 0` is missing or changed/);
   assert.throws(
+    () => hold(filled('    a').replace('+ 1', '+ 2')),
+    ({ span }) => textOf(span) === 'returns (x) + 2',
+  );
+  assert.throws(
     () => hold(filled('    a\nb > 1')),
     ({ message, span }) => /indented/.test(message) && textOf(span) === 'b > 1',
   );
@@ -53,6 +57,8 @@ test('a blank may not stay, or hold a banned word', () => {
   assert.throws(() => hold(filled('    ___')), /fill in this blank/);
   assert.throws(() => hold(filled('    a', 'chop(x)')), /without `chop`/);
   assert.throws(() => hold(filled('    VGas > 5')), /without `VGas`/);
+  assert.throws(() => hold(filled('    a', 'x >> 1')), /without `>>`/);
+  hold(filled('    a > 1', 'x > 1'));
 });
 
 const fence = (info, text) => `\`\`\`${info}\n${text}\n\`\`\`\n\n`;
