@@ -167,4 +167,22 @@ test('on a narrow screen nothing sticks out', async () => {
   assert.is(await page.evaluate(() => document.documentElement.scrollWidth), 380);
 });
 
+test('on a narrow screen the task is a press away, and the next lesson starts at its top', async () => {
+  const isInView = async (name) => {
+    const { y } = await page.getByRole('article').getByRole('heading', { name }).boundingBox();
+    return y > -1 && y < 700;
+  };
+  await press('Back to the text');
+  assert.ok(await isInView('Exercise 1.1'));
+  await page.getByRole('link', { name: 'Counterexamples', exact: true }).click();
+  assert.ok(await isInView('2. Counterexamples'));
+});
+
+test('the keys work at once in a project that the keyboard opened', async () => {
+  await page.getByRole('link', { name: 'Your own contract' }).press('Enter');
+  await editor('Token.sol').waitFor();
+  await page.keyboard.press('Control+Enter');
+  await outputHas('Token.batchTransfer');
+});
+
 test.run();

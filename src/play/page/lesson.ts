@@ -14,6 +14,13 @@ export const projectsIn = (lesson: SiteLesson): Project[] =>
 export const sectionOf = ({ id }: Project): Element =>
   document.querySelector(`[data-project="${CSS.escape(id)}"]`)!;
 
+/** The keyboard follows, so that Tab goes on to the section's hints. */
+export function showSection(project: Project): void {
+  const section = sectionOf(project);
+  section.scrollIntoView();
+  section.querySelector<HTMLElement>('.opener')!.focus({ preventScroll: true });
+}
+
 export function lessonView(
   lesson: SiteLesson,
   all: readonly SiteLesson[],

@@ -2,7 +2,7 @@
 import { fill, h, switchTheme } from '../../report/page/dom.ts';
 import type { Site, SiteLesson } from '../protocol.ts';
 import { filesOfLink } from '../stored.ts';
-import { addressOf, lessonView, projectsIn, sectionOf } from './lesson.ts';
+import { addressOf, lessonView, projectsIn, sectionOf, showSection } from './lesson.ts';
 import { download, type Project, workIfReadable } from './projects.ts';
 import { Workbench } from './workbench.ts';
 
@@ -102,14 +102,16 @@ class Page {
         article: lessonView(lesson, this.site.lessons, focusEditor),
       };
       fill(this.main, this.reading?.article, project && this.workbench.element);
-      this.reading?.article.focus({ preventScroll: true });
+      (this.reading?.article ?? this.workbench.element).focus({ preventScroll: true });
+      // On a narrow screen it is the window that scrolls, and not the article.
+      scrollTo(0, 0);
     }
     if (project && project.id !== this.openId) this.workbench.open(project);
     this.openId = project?.id;
     document.title = `${lesson?.title ?? project?.title}: kact`;
     this.showProgress();
     if (isNewText && lesson && project && location.hash === spelled(`#${project.id}`))
-      sectionOf(project).scrollIntoView();
+      showSection(project);
   }
 
   private async showShared(link: string): Promise<void> {

@@ -4,6 +4,7 @@ import type { Installation, Remark, ShownResult } from '../protocol.ts';
 import { linkTo } from '../stored.ts';
 import { Editors } from './editors.ts';
 import { type BenchInput, lemmaBench, rewritingView } from './lemma-bench.ts';
+import { showSection } from './lesson.ts';
 import { Output } from './output.ts';
 import { download, forgetWork, keyOf, type Project, savedWork, saveWork } from './projects.ts';
 import { showSteps } from './steps.ts';
@@ -20,10 +21,15 @@ const isSame = (a: Texts, b: Texts): boolean => JSON.stringify(a) === JSON.strin
  * files as they were when it began. A verdict stands at its line only while they are still so.
  */
 export class Workbench {
-  readonly element = h('section', { class: 'workbench', 'aria-label': 'workbench' });
+  readonly element = h('section', { class: 'workbench', 'aria-label': 'workbench', tabindex: -1 });
   private readonly status = h('span', { class: 'aside', role: 'status' });
   private readonly warning = h('p', { class: 'lead open', role: 'alert', hidden: true });
   private readonly stopButton = h('button', { disabled: true, click: () => this.stop() }, 'Stop');
+  private readonly textButton = h(
+    'button',
+    { class: 'link', click: () => showSection(this.project) },
+    'Back to the text',
+  );
   private readonly output = new Output({
     stepThrough: ({ name }) => this.stepThrough(name),
     goTo: (file, line) => file in this.editors.files && this.editors.show(file).goTo(line),
@@ -84,7 +90,7 @@ export class Workbench {
     this.output.clear();
     fill(
       this.element,
-      h('h2', {}, title),
+      h('header', {}, h('h2', {}, title), this.textButton),
       this.warning,
       this.editors.element,
       this.toolbar(),
