@@ -46,6 +46,7 @@ test('--only picks by name, with or without the contract', () => {
     [
       ['transfer*', 'Token.transferFrom', 'Token.safe-transfer'],
       ['Token.f(uint8[])', 'Token.f(uint8[])', 'Token.fuint8'],
+      ['Token.f', 'test/A.t.sol:Token.f(uint8[])', 'test/A.t.sol:MyToken.f(uint8[])'],
       ['T?ken.*', 'Token.mint', 'Vault.mint'],
       ['*.k:3', 'lemmas/sums.k:3', 'lemmas/sums.k:31'],
     ],
