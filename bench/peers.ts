@@ -1,5 +1,23 @@
-// Halmos and forge, where they are on PATH.
+// Runs `kact test`, and Halmos and forge where they are on PATH.
 import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import type { Result } from '../src/base/result.ts';
+import { measure, type Measurement } from './measure.ts';
+
+/** Proves the named tests afresh. */
+export async function kactTest(
+  folder: string,
+  names: readonly string[],
+  options: readonly string[],
+): Promise<Measurement & { results: Result[] }> {
+  const run = await measure(process.execPath, [
+    join(import.meta.dirname, '../dist/kact.js'),
+    ...['test', folder, '--json', '--no-cache', ...options],
+    ...names.flatMap((name) => ['--only', name]),
+  ]);
+  if (run.status === 2) throw new Error(run.stderr);
+  return { ...run, results: (JSON.parse(run.stdout) as { results: Result[] }).results };
+}
 
 export const isOnPath = (program: string): boolean => !spawnSync(program, ['--help']).error;
 

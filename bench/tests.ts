@@ -1,15 +1,14 @@
 // Times `kact test` on a Foundry project, and Halmos beside it if that is on PATH:
-//   npm run bench:tests -- FOLDER [--timeout SECONDS] [--only GLOB]... [--labels] [--no-peer] [-- HALMOS OPTIONS]
+//   npm run bench:tests -- FOLDER [--timeout SECONDS] [--only GLOB]... [--no-peer] [-- HALMOS OPTIONS]
 // Each contract gets a process of its own. Compilation is left out: both tools have built the
 // project before.
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import type { Result } from '../src/kernel/proof/index.ts';
 import { loadProjectFiles } from '../src/project/project.ts';
 import { selector } from '../src/tasks/selection.ts';
 import { loadTests } from '../src/tasks/tests.ts';
 import { measure, type Measurement } from './measure.ts';
-import { buildWithForge, geometricMean, isOnPath, outcomesIn, tally } from './peers.ts';
+import { buildWithForge, geometricMean, isOnPath, kactTest, outcomesIn, tally } from './peers.ts';
 
 const {
   values,
@@ -19,57 +18,21 @@ const {
   options: {
     timeout: { type: 'string', default: '600' },
     only: { type: 'string', multiple: true },
-    labels: { type: 'boolean' },
     'no-peer': { type: 'boolean' },
   },
 });
 if (!folder) throw new Error('give the folder of a Foundry project');
 
-const hasPeer = !values['no-peer'] && !values.labels && isOnPath('halmos') && isOnPath('forge');
+const hasPeer = !values['no-peer'] && isOnPath('halmos') && isOnPath('forge');
 const { root } = loadProjectFiles(resolve(folder), {});
 if (hasPeer) buildWithForge(root);
 const chosen = (await loadTests(resolve(folder), {}, [])).tests.filter(({ name }) =>
   selector(values.only)(name),
 );
 
-async function kact(names: readonly string[]): Promise<Measurement & { results: Result[] }> {
-  const options = [
-    '--json',
-    '--no-cache',
-    '--timeout',
-    values.timeout,
-    ...names.flatMap((name) => ['--only', name]),
-  ];
-  const run = await measure(process.execPath, [
-    join(import.meta.dirname, '../dist/kact.js'),
-    'test',
-    resolve(folder),
-    ...options,
-  ]);
-  if (run.status === 2) throw new Error(run.stderr);
-  return { ...run, results: (JSON.parse(run.stdout) as { results: Result[] }).results };
-}
-
 /** Whether an assertion can fail, if the verdict says. */
 const isUnsafe = (verdict: string): boolean | undefined =>
   ({ proved: false, vacuous: false, PASS: false, refuted: true, FAIL: true })[verdict];
-
-/** For a project whose tests lie in folders named `safe` and `unsafe`. */
-async function scoreByLabels(): Promise<void> {
-  const { results, cpuSeconds } = await kact(chosen.map(({ name }) => name));
-  const marks = results.map(({ name, verdict, location }) => {
-    const answer = isUnsafe(verdict);
-    const mark =
-      answer === undefined
-        ? 'undecided'
-        : answer === /[\\/]unsafe[\\/]/.test(location!.file)
-          ? 'as labelled'
-          : 'against the label';
-    if (mark !== 'as labelled') console.log(`${mark}: ${name} is ${verdict}`);
-    return mark;
-  });
-  console.log(`${tally(marks)} in ${cpuSeconds.toFixed(1)} s of CPU`);
-}
 
 const timeOf = ({ seconds, cpuSeconds }: Measurement): string =>
   `${seconds.toFixed(2)} s, ${cpuSeconds.toFixed(2)} s of CPU`;
@@ -78,7 +41,11 @@ async function compare(): Promise<void> {
   const ratios: number[] = [];
   for (const contract of new Set(chosen.map((test) => test.contract))) {
     const own = chosen.filter((test) => test.contract === contract);
-    const ours = await kact(own.map(({ name }) => name));
+    const ours = await kactTest(
+      resolve(folder),
+      own.map(({ name }) => name),
+      ['--timeout', values.timeout],
+    );
     console.log(
       `${contract.name}\n  kact   ${timeOf(ours)}: ${tally(ours.results.map(({ verdict }) => verdict))}`,
     );
@@ -109,4 +76,4 @@ async function compare(): Promise<void> {
   if (hasPeer) console.log(`geometric mean ${geometricMean(ratios).toFixed(1)}`);
 }
 
-await (values.labels ? scoreByLabels() : compare());
+await compare();
