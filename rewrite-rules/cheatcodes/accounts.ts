@@ -33,7 +33,7 @@ function withNonce(address: Int, nonce: Int, context: Context): Reply {
 function store({ target, slot, value }: Record<string, Int>, { world, path, state }: Context): Reply {
   const changed = changingAccount(world, target, path, ({ storage, warmSlots }) =>
     ({ storage: storage.write(slot, value, path), warmSlots: warmSlots.set(slot, 1n) }));
-  if (!path.decide(and(eq(target, VM), eq(slot, FAILED_SLOT), ne(value, 0n)))) return { world: changed };
+  if (!path.decide(and(eq(target, VM), eq(slot, FAILED_SLOT), ne(value, 0n)))) return { world: changed, accesses: { address: target, slot } };
   const failure = FAILED_ASSERTION;
   return state.failuresRevert ? { world: changed, state: { failure } } : { fails: failure };
 }
@@ -113,7 +113,7 @@ export const accountCheats: readonly Cheat[] = [
     const { machine, world, path } = context;
     return forgeRefusal(isPrecompile(target, machine.semantics.fork), 'a precompile has no storage', context)
       ?? drawnSlot(target, slot, context)
-      ?? { gives: [accountAt(world, target, path).storage.read(slot, path)] };
+      ?? { gives: [accountAt(world, target, path).storage.read(slot, path)], accesses: { address: target, slot } };
   }),
   cheat('store(address target, bytes32 slot, bytes32 value)', (args, context) => unlessPrecompile(args.target, context, () => store(args, context))),
   cheat('deal(address account, uint256 balance)', deal),
@@ -152,7 +152,6 @@ export const accountCheats: readonly Cheat[] = [
     return { gives: [label], state: { labelsRead: (state.labelsRead ?? 0) + 1 } };
   }),
 
-  cheat('pauseGasMetering|resumeGasMetering|resetGasMetering|infiniteGas()', () => ({ state: { miscountsGas: true } })),
   inert('pauseTracing|resumeTracing()'),
   inert('allowCheatcodes(address account)'),
   inert('makePersistent|revokePersistent(address|address[] account)'),

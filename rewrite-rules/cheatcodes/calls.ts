@@ -43,12 +43,18 @@ function expecting(args: Args & { count?: Int; gas?: Int; minGas?: Int }, { stat
   const gas = amount === undefined ? undefined : { amount: add(amount, ite(eq(args.value!, 0n), 0n, STIPEND)), isMinimum: args.gas === undefined };
   if (gas && !path.decide(le(gas.amount, MAX_UINT64))) throw new Stuck('the gas of an expected call overflows');
   const pattern = { ...patternOf(args), gas };
-  const index = expectedCalls.findIndex((other) => hasSameTarget(other, pattern, path));
+  const index = expectedCalls.findIndex((other) => !other.opcode && hasSameTarget(other, pattern, path));
   const isExact = args.count !== undefined;
   if (index < 0) return { state: { expectedCalls: [...expectedCalls, { ...pattern, isExact, count: args.count ?? 1n, seen: 0n }] } };
   const earlier = expectedCalls[index];
   if (isExact || earlier.isExact) return { fails: { statement: 'a call that is expected with a count is expected only once' } };
   return { state: { expectedCalls: expectedCalls.with(index, { ...earlier, count: add(earlier.count, 1n) }) } };
+}
+
+/** Kontrol's. */
+function expectingOpcode(name: string, opcode: string, value = ''): Cheat {
+  return cheat<Args>(`${name}(address callee, ${value}bytes data)`, (args, { state }) =>
+    ({ state: { expectedCalls: [...state.expectedCalls, { ...patternOf(args), opcode, isExact: false, count: 1n, seen: 0n }] } }));
 }
 
 const MOCKED = 'address callee, uint256 value?, bytes|bytes4 data';
@@ -57,6 +63,9 @@ export const callCheats: readonly Cheat[] = [
   cheat('expectCall(address callee, uint256 value?, bytes data, uint64 count?)', expecting),
   cheat('expectCall(address callee, uint256 value, uint64 gas, bytes data, uint64 count?)', expecting),
   cheat('expectCallMinGas(address callee, uint256 value, uint64 minGas, bytes data, uint64 count?)', expecting),
+  expectingOpcode('expectRegularCall', 'CALL', 'uint256 value, '),
+  expectingOpcode('expectStaticCall', 'STATICCALL'),
+  expectingOpcode('expectDelegateCall', 'DELEGATECALL'),
   cheat<Args & { output: Bytes }>(`mockCall(${MOCKED}, bytes output)`, (args, context) => mocking(args, [args.output], false, context)),
   cheat<Args & { output: Bytes }>(`mockCallRevert(${MOCKED}, bytes output)`, (args, context) => mocking(args, [args.output], true, context)),
   cheat<Args & { outputs: List }>('mockCalls(address callee, uint256 value?, bytes data, bytes[] outputs)', (args, context) =>
@@ -90,16 +99,17 @@ export function redirection(call: Call, { redirections }: CheatState, path: Path
   return by(call.data) ?? (path.decide(ge(call.data.length, 4n)) ? by(Bytes.ofInt(selectorIn(call.data, path), 4)) : undefined);
 }
 
-function isExpected(expected: ExpectedCall, call: Call, path: Path): Bool {
+function isExpected(expected: ExpectedCall, call: Call, opcode: string, path: Path): Bool {
   const [{ gas }, isMatch] = [expected, isLike(expected, call, path)];
+  if (expected.opcode) return and(expected.opcode === opcode, isMatch, eq(expected.data.length, call.data.length));
   if (!gas || !path.decide(isMatch)) return isMatch;
   if (typeof call.gas !== 'string') return (gas.isMinimum ? ge : eq)(call.gas, gas.amount);
   if (gas.isMinimum && path.decide(le(gas.amount, AMPLE_GAS))) return true;
   throw new Stuck('a call that is expected with an amount of gas is given all that is left');
 }
 
-export function counting(call: Call, { expectedCalls }: CheatState, path: Path): CheatState['expectedCalls'] {
-  return expectedCalls.map((expected) => ({ ...expected, seen: path.simplify(add(expected.seen, indicator(isExpected(expected, call, path)))) }));
+export function counting(call: Call, opcode: string, { expectedCalls }: CheatState, path: Path): CheatState['expectedCalls'] {
+  return expectedCalls.map((expected) => ({ ...expected, seen: path.simplify(add(expected.seen, indicator(isExpected(expected, call, opcode, path)))) }));
 }
 
 /** forge lets mocks and expected calls meet the call that starts a transaction, as it does any other. */

@@ -58,6 +58,10 @@ export interface Reply {
   readonly world?: World;
   readonly environment?: Environment;
   readonly state?: Partial<CheatState>;
+  /** The slot that the cheatcode has read or written. */
+  readonly accesses?: { readonly address: Int; readonly slot: Int };
+  /** Gas that the caller pays, or gets back. */
+  readonly spends?: Int;
   /** An assertion does not hold, or the cheatcode was misused. */
   readonly fails?: Failure;
   /** The cheatcode reverts, with this reason or this data. */

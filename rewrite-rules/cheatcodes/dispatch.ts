@@ -13,6 +13,7 @@ import { callCheats } from './calls.ts';
 import { type Cheat, depthOf, type Harness, outermost, type Reply, selectorIn } from './cheat.ts';
 import { hasPlainBools, holdsArguments } from './encoding.ts';
 import { fileCheats } from './files.ts';
+import { gasMeteringCheats, withWarmth } from './gas-metering.ts';
 import { gasSnapshotCheats } from './gas-snapshots.ts';
 import { jsonCheats } from './json.ts';
 import { keyCheats } from './keys.ts';
@@ -30,7 +31,7 @@ import { variableCheats } from './variables.ts';
 
 export const CHEATS: readonly Cheat[] = [
   accountCheats, arbitraryCheats, assertionCheats, blockCheats, callCheats, keyCheats, logCheats, prankCheats, revertCheats, textCheats,
-  broadcastCheats, fileCheats, gasSnapshotCheats, jsonCheats, mappingCheats, mnemonicCheats, variableCheats,
+  broadcastCheats, fileCheats, gasMeteringCheats, gasSnapshotCheats, jsonCheats, mappingCheats, mnemonicCheats, variableCheats,
 ].flat();
 
 let overloads: ReadonlyMap<bigint, Overload> | undefined;
@@ -93,7 +94,8 @@ function replyTo(call: Call, harness: Harness, machine: Machine): Reply & { read
   if (!path.decide(isWellFormed)) throw new Stuck(`the arguments of the cheatcode ${overload.name} are not well formed`);
   const { items } = decode(tupleType(inputs), data, path) as Tuple;
   const args = Object.fromEntries(inputs.map(({ name }, i) => [name, items[i]]));
-  const reply = effect(args as never, { machine, world, path, harness, inputs, state: stateOf(machine), depth: depthOf(machine) });
+  const context = { machine, world, path, harness, inputs, state: stateOf(machine), depth: depthOf(machine) };
+  const reply = withWarmth(effect(args as never, context), context);
   return reply.gives ? { ...reply, output: encode(tupleType(outputs), tupleOf(reply.gives), path) } : reply;
 }
 
@@ -112,7 +114,7 @@ export function cheatcodeRule(harness: Harness): Transition<Call> {
     name: 'call.cheatcode',
     when: (call, machine) => machine.frame !== undefined && and(namesCheatcodes(call, machine), !harness.followsForge || isDirect(call)),
     effect: (call, machine) => {
-      const { fails, reverts, output, world, environment, state } = replyTo(call, harness, machine);
+      const { fails, reverts, output, world, environment, state, spends } = replyTo(call, harness, machine);
       if (environment && harness.isolatesCalls) requireUnaffectedByIsolation(environment, machine);
       if (fails ?? reverts) {
         const awaited = stateOf(machine).expectedRevert;
@@ -121,7 +123,7 @@ export function cheatcodeRule(harness: Harness): Transition<Call> {
         return reverting(call, reverts!, { ...state, failure: undefined, expectedRevert }, machine);
       }
       const notes = state && noting(machine, state.failure ? { ...state, failure: located(state.failure, machine) } : state);
-      return { next: settled(returning(call, 'success', output)), world, environment, notes };
+      return { next: settled(returning(call, 'success', output, spends)), world, environment, notes };
     },
   };
 }

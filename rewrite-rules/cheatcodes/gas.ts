@@ -1,5 +1,5 @@
-// A proof does not count gas, but knows the limit. A run on constants counts it, as forge does unless a cheatcode interferes.
-import { asked, type Effect, failure, type Machine, PROVED, type Return, Stuck, type Transition } from '../../src/kernel/evm/index.ts';
+// A proof does not count gas at first, but knows the limit. A run on constants counts it, as forge does unless a cheatcode interferes.
+import { asked, ConcretePath, type Effect, failure, type Machine, PROVED, type Return, Stuck, type Transition } from '../../src/kernel/evm/index.ts';
 import { add, ge, type Int, isConstant, le } from '../../src/kernel/term/index.ts';
 import { type EffectChange, price } from '../evm/row.ts';
 import type { Harness } from './cheat.ts';
@@ -7,6 +7,7 @@ import { isAside } from './dispatch.ts';
 import { noting, stateOf } from './state.ts';
 
 const CALLS = ['CALL', 'CALLCODE', 'DELEGATECALL', 'STATICCALL'];
+export const WRONG_GAS = 'the test reads its gas where forge does not count as the EVM does';
 const UNMETERED = asked('unmetered', 'As in Halmos, hevm and Kontrol, a call runs out of gas only if it is given a fixed amount.');
 
 function isPassedOn({ frame, semantics }: Machine): boolean {
@@ -17,8 +18,10 @@ const reading = ({ gasLimit, isolatesCalls }: Harness): EffectChange => (effect)
   const read = effect(operands, machine);
   if (isPassedOn(machine)) return read;
   const isCounted = operands.length > 0;
-  if (!isCounted) machine.path.learn(le(read.gives!, gasLimit - price(machine, 'transaction')), PROVED.protocol);
-  const isWrong = isCounted && (isolatesCalls || stateOf(machine).miscountsGas);
+  const { miscountsGas } = stateOf(machine);
+  if (!isCounted && !miscountsGas) machine.path.learn(le(read.gives!, gasLimit - price(machine, 'transaction')), PROVED.protocol);
+  const isWrong = isCounted && (isolatesCalls || miscountsGas);
+  if (isWrong && !(machine.path instanceof ConcretePath)) throw new Stuck(WRONG_GAS);
   return isWrong ? { ...read, notes: noting(machine, { hasReadWrongGas: true }) } : read;
 };
 

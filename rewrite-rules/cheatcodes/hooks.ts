@@ -31,7 +31,7 @@ const sendingCall = (opcode: string): Hook => (effect, _, machine, state) => {
     ...effect,
     next: { ...call, caller: prank?.caller ?? call.caller, address: prank?.address ?? call.address },
     environment: prank?.environment,
-    notes: noting(machine, { ...prank?.state, expectedCalls: counting(call, state, path) }),
+    notes: noting(machine, { ...prank?.state, expectedCalls: counting(call, opcode, state, path) }),
   }, opcode, state, machine);
 };
 

@@ -20,6 +20,7 @@ export { STAND_IN } from './calls.ts';
 export { type Harness, hasSelector, type ProjectFile, startsWith, type TestFiles, textBytes } from './cheat.ts';
 export { mentions } from './dispatch.ts';
 export { FLAG_STAYS_FALSE } from './failed-flag.ts';
+export { WRONG_GAS } from './gas.ts';
 export { factoryCode, VM_CODE } from './own-accounts.ts';
 export { dependsOnRefusal, hasCaughtRefusal } from './refusals.ts';
 export { CHEATCODE_ERROR, errorText } from './reverts.ts';

@@ -70,8 +70,6 @@ function byExpectedRevert(outcome: Return, expected: ExpectedRevert, harness: Ha
   const hasNoCallee = message.depth === expected.depth || (message.kind === 'create' && status === 'refused');
   if (hasNoCallee && expected.isRepeated && status !== 'success') throw new Stuck('a call that expects several reverts reverts itself, which forge may count as one');
   const isInternal = hasNoCallee && !harness.allowsInternalExpectRevert;
-  // In a `check` or `prove` test the revert that was expected only leaves the run out.
-  if (isInternal && status !== 'success' && !stateOf(machine).failuresRevert) return { outcome, failure: unmetRevert(expected, outcome, machine.path) };
   const failure = isInternal ? { statement: 'a call follows vm.expectRevert' } : unmetRevert(expected, outcome, machine.path);
   const rest = expected.count > 1n && !failure ? { ...expected, count: expected.count - 1n } : undefined;
   return { outcome: asSuccess(outcome, machine), failure, changes: { expectedRevert: rest, isPassingOnInvalid: false } };
@@ -107,6 +105,7 @@ function returned(arriving: Return, harness: Harness, machine: Machine): Effect 
   const { world, state: lasting } = afterLasting(arriving, state, machine);
   const upkeep = {
     hasCalled: state.hasCalled === true || message.kind === 'call',
+    miscountsGas: state.miscountsGas === true || state.hasResumedGas,
     ...lasting,
     ...assumed,
     ...ended,
@@ -123,7 +122,7 @@ function isWatched(outcome: Return, machine: Machine): boolean {
   const state = stateOf(machine);
   return !machine.frame || outcome.status === 'invalid opcode' || state.isPassingOnInvalid === true || prankInForce(state, machine) !== undefined
     || state.expectedRevert !== undefined || state.assumesNoRevert !== undefined || state.expectedLogs.length > 0 || state.unjournaledAt !== undefined
-    || state.lasting.length > 0 || (!state.hasCalled && outcome.message.kind === 'call');
+    || state.lasting.length > 0 || (!state.hasCalled && outcome.message.kind === 'call') || (state.hasResumedGas === true && !state.miscountsGas);
 }
 
 export function returnRule(harness: Harness): Transition<Return> {

@@ -1,7 +1,7 @@
 // What cheatcodes remember. It lives in the machine's notes, so a failed call does not roll it back.
 import type { AbiType } from '../../src/contract/contract.ts';
 import type { Value } from '../../src/contract/values.ts';
-import type { Bytes, Code, Environment, Log, Machine, World } from '../../src/kernel/evm/index.ts';
+import type { Bytes, Code, Environment, Log, Machine, Message, World } from '../../src/kernel/evm/index.ts';
 import type { Int } from '../../src/kernel/term/index.ts';
 
 export const VM = 0x7109709ecfa91a80626ff3989d68f67f5b1dd12dn;
@@ -79,6 +79,8 @@ export interface CallPattern {
 export interface ExpectedCall extends CallPattern {
   readonly count: Int;
   readonly isExact: boolean;
+  /** The instruction that must make it. All of its data must then match. */
+  readonly opcode?: string;
   /** What the call must be given, with the stipend that comes with ether. */
   readonly gas?: { readonly amount: Int; readonly isMinimum: boolean };
   readonly seen: Int;
@@ -151,6 +153,10 @@ export interface CheatState {
   readonly hasRejectedUnjournaled?: boolean;
   /** A cheatcode has changed how forge counts gas. */
   readonly miscountsGas?: boolean;
+  /** The frame that has paused the count while it was right, and what that had spent. */
+  readonly gasPause?: { readonly message: Message; readonly spent: Int };
+  /** From then on forge gives all its gas back to a call that has spent less than its refund. */
+  readonly hasResumedGas?: boolean;
   readonly hasReadWrongGas?: boolean;
   /** A call has ended, other than one of forge's own accounts. */
   readonly hasCalled?: boolean;

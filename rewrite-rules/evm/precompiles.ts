@@ -2,7 +2,7 @@
 import { hexToBytes } from '../../src/base/bytes.ts';
 import { Bytes, type Call, ConcretePath, type Effect, exhausted, type Fork, type Machine, type Path, returning, STANDING, Stuck, type Transition, unknownAnswer, wordsIn, wordSource } from '../../src/kernel/evm/index.ts';
 import { addressOfKey, sign } from '../../src/kernel/evm/precompiled/signing.ts';
-import { add, ADDRESSES, and, any, apply, BITS, type Bool, bytesToInt, eq, hasOp, implies, type Int, isConstant, ite, le, LimitError, lt, mod, mul, ne, type Range, type Symbol, unsignedRange, WORDS, wordSize, wordsToHex } from '../../src/kernel/term/index.ts';
+import { add, ADDRESSES, and, any, apply, BITS, type Bool, bytesToInt, eq, hasOp, implies, inRange, type Int, isConstant, ite, le, LimitError, lt, mod, mul, ne, not, type Range, type Symbol, unsignedRange, WORDS, wordSize, wordsToHex } from '../../src/kernel/term/index.ts';
 import { modexpOfWords } from './modexp.ts';
 import { paid } from './row.ts';
 import { FORKS, isSince } from './schedule.ts';
@@ -65,6 +65,11 @@ function signed([digest, ...given]: readonly bigint[], wanted: Range, seed: numb
   return given.includes(r) || given.includes(s) ? [digest, 55n - v, r, CURVE_ORDER - s] : [digest, v, r, s];
 }
 
+function isSignature([, v, r, s]: readonly Int[]): Bool {
+  const scalars = { lo: 1n, hi: CURVE_ORDER - 1n };
+  return and(inRange(v, { lo: 27n, hi: 28n }), inRange(r, scalars), inRange(s, scalars));
+}
+
 /** The signer of `(digest, v, r, s)`, or zero. */
 export const ECRECOVER: Symbol = { ...wordFunction('ecrecover', compiled.ecrecover, 128, ADDRESSES), steer: signed };
 
@@ -98,6 +103,7 @@ function total(address: bigint, name: string, concrete: compiled.Precompiled, ou
 
 function recovered(input: Bytes, path: Path): Bytes {
   const words = input.slice(0n, 128n, path).words(path)!;
+  if (path.holds(not(isSignature(words)))) return Bytes.empty;
   const signer = apply(ECRECOVER, words);
   if (!isConstant(signer)) path.learn(fitsOneDigest(signer, words), STANDING.signatures);
   return path.decide(eq(signer, 0n)) ? Bytes.empty : Bytes.ofInt(signer);

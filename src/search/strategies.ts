@@ -8,12 +8,12 @@ import {
   type ProofSettings,
 } from '../kernel/proof/index.ts';
 
-/** The best attempt so far. One that was broken off has no outcome, and says what it lacked. */
+/** The best attempt so far. One that was broken off has no outcome. Each may say what it lacked. */
 export interface Trial {
   readonly outcome?: Outcome;
   /** Those of the exploration that gave the outcome. */
   readonly findings?: Findings;
-  readonly lacks?: 'precision' | 'laws of sums';
+  readonly lacks?: 'precision' | 'laws of sums' | 'gas';
 }
 
 /**
@@ -95,6 +95,11 @@ const STRATEGIES = [
     budget: (whole, offered) => (offered.includes('short arguments') ? whole.share(0.6) : whole),
   },
   { name: 'loops unmatched', isDue: isUnknown, replaces: (attempt) => !isUnknown(attempt) },
+  {
+    name: 'gas counted',
+    isDue: (soFar) => isUnknown(soFar) && soFar.lacks === 'gas',
+    replaces: (attempt) => !isUnknown(attempt),
+  },
   { name: 'short arguments', isDue: isUnknown, replaces: (attempt) => !isUnknown(attempt) },
   {
     name: 'sampled calldata',

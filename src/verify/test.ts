@@ -21,7 +21,7 @@ import {
   type Start,
   testClaim,
 } from '../lower/test/test-claim.ts';
-import { type Offer, prove, pursue } from '../search/index.ts';
+import { type Offer, prove, pursue, type Trial } from '../search/index.ts';
 import type { TestGoal } from '../spec/test.ts';
 
 function prepare(suite: Suite, settings: ProofSettings): Prepared | undefined {
@@ -67,14 +67,20 @@ export function proveTest(test: TestGoal, suite: Suite, given: ProofSettings): O
     (manner?: TestVariant): Offer =>
     (own) => {
       const costliestRuns = new CostliestRuns();
-      const claim = testClaim(test, suite, prepared, costliestRuns, manner);
-      return { outcome: withinGas(prove(claim, own), costliestRuns, claim, settings) };
+      let lacks: Trial['lacks'];
+      const onFailureByGas = (): void => void (lacks = 'gas');
+      const claim = testClaim(test, suite, prepared, costliestRuns, { ...manner, onFailureByGas });
+      const outcome = withinGas(prove(claim, own), costliestRuns, claim, settings);
+      return { outcome, lacks };
     };
   const mayBeDynamic =
     staticWords(tupleType(test.variables)) === undefined || makesUpCalldata(suite);
+  // Where runs that revert are left out, the claim is for any gas.
+  const mayCountGas = test.failsOnRevert && !suite.settings.isolatesCalls;
   const { outcome } = pursue(
     {
       'as stated': variant(),
+      'gas counted': mayCountGas ? variant({ countsGas: true }) : undefined,
       'short arguments': mayBeDynamic ? variant({ boundsLengths: true }) : undefined,
     },
     settings,

@@ -2,10 +2,10 @@
 import type { Span } from '../../base/span.ts';
 import { tupleType } from '../../contract/abi-encoding.ts';
 import { holdsByte } from '../../contract/abi.ts';
-import { definitionOf, nodesIn, parametersOf } from '../../contract/ast.ts';
+import { definitionOf, parametersOf } from '../../contract/ast.ts';
 import type { AbiFunction, AstNode, Contract } from '../../contract/contract.ts';
-import { builderAt, type Expr } from '../../spec/expression.ts';
 import type { SetUp, TestGoal, TestSettings } from '../../spec/test.ts';
+import { ANNOTATED_LENGTHS, annotatedLengths, enumBounds } from './argument-bounds.ts';
 import type { Test } from './discovery.ts';
 import { KONTROL_RANGES } from './settings.ts';
 
@@ -38,43 +38,6 @@ export function setUpOf({ id, abi: { functions } }: Contract, settings: TestSett
   return { contractId: id, settings, function: setUp?.signature, listing: listing?.signature };
 }
 
-/** The ABI has an enum as any `uint8`, on most of which the decoder reverts. */
-function enumBounds(typeName: AstNode, value: Expr, contract: Contract, depth = 0): Expr[] {
-  const { span } = value;
-  const at = (index: Expr): Expr => ({ kind: 'index', object: value, index, span });
-  if (typeName.nodeType === 'ArrayTypeName') {
-    const name = `#index${depth}`;
-    const below: Expr = { kind: 'member', object: value, member: { name: 'length', span }, span };
-    return enumBounds(
-      typeName.baseType as AstNode,
-      at({ kind: 'variable', name, span }),
-      contract,
-      depth + 1,
-    ).map((body) => ({
-      kind: 'quantifier',
-      quantifier: 'forall',
-      binders: [{ name, span, below }],
-      body,
-      span,
-    }));
-  }
-  const declared =
-    typeName.nodeType === 'UserDefinedTypeName'
-      ? contract.declaration(typeName.referencedDeclaration as number)
-      : undefined;
-  if (declared?.nodeType === 'EnumDefinition')
-    return [builderAt(span)('<', value, BigInt(nodesIn(declared, 'members').length))];
-  const members = declared?.nodeType === 'StructDefinition' ? nodesIn(declared, 'members') : [];
-  return members.flatMap((member, i) =>
-    enumBounds(
-      member.typeName as AstNode,
-      at({ kind: 'literal', value: BigInt(i), span }),
-      contract,
-      depth,
-    ),
-  );
-}
-
 /** The arguments of a function, and what its decoder asks of them beyond their types. */
 export function argumentsFor(
   contract: Contract,
@@ -95,14 +58,21 @@ export function argumentsFor(
 
 export function translateTest(test: Test, setUp: SetUp): TestGoal {
   const { name, contract, abi, failsOnRevert, mustFail } = test;
+  const { isKontrol } = setUp.settings;
+  const [span, { variables, assumptions }] = [spanOfTest(test), argumentsFor(contract, abi)];
+  const lengths = isKontrol ? annotatedLengths(test, variables, span) : [];
   return {
     kind: 'test',
     name,
-    span: spanOfTest(test),
-    restsOn: setUp.settings.isKontrol ? [KONTROL_RANGES] : [],
+    span,
+    restsOn: [
+      ...(isKontrol ? [KONTROL_RANGES] : []),
+      ...(lengths.length > 0 ? [ANNOTATED_LENGTHS] : []),
+    ],
     setUp,
     function: abi.signature,
-    ...argumentsFor(contract, abi),
+    variables,
+    assumptions: [...assumptions, ...lengths],
     failsOnRevert,
     mustFail,
   };

@@ -11,6 +11,7 @@ import {
   stateOf,
   textBytes,
   VM,
+  WRONG_GAS,
 } from '../../../rewrite-rules/cheatcodes/index.ts';
 import { type Bytes, findAccount, type Machine, type Path, Stuck } from '../../kernel/evm/index.ts';
 import { and, any, eq, ge, ne } from '../../kernel/term/index.ts';
@@ -69,7 +70,6 @@ export function endingOf(end: Machine, path: Path, panicCodes: PanicCodes = []):
   const isUnjudged = failuresRevert && (phase === 'constructor' || phase === 'listed');
   if (ending.kind === 'fails' && end.outcome!.status === 'success' && isUnjudged)
     throw new Stuck('a failure is noted in a part of the set-up after which forge does not look');
-  if (ending.kind !== 'passes' && hasReadWrongGas)
-    throw new Stuck('the test reads its gas where forge does not count as the EVM does');
+  if (ending.kind !== 'passes' && hasReadWrongGas) throw new Stuck(WRONG_GAS);
   return ending;
 }

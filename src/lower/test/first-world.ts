@@ -23,7 +23,7 @@ import {
   Store,
   type World,
 } from '../../kernel/evm/index.ts';
-import { MAX_WORD } from '../../kernel/term/index.ts';
+import { keccak, MAX_WORD } from '../../kernel/term/index.ts';
 import { DEFAULT_SENDER, type TestSettings } from '../../spec/test.ts';
 
 export const LIBRARY_DEPLOYER = 0x1f95d37f27ea0dea9c252fc09d5a6eaa97647353n;
@@ -31,7 +31,10 @@ export const LIBRARY_DEPLOYER = 0x1f95d37f27ea0dea9c252fc09d5a6eaa97647353n;
 const deployersOf = ({ sender, followsForge }: TestSettings): bigint[] =>
   followsForge ? [sender, DEFAULT_SENDER, LIBRARY_DEPLOYER] : [sender];
 
-/** Makes forge's own addresses anew, so that one which a test creates can be told from them. */
+/**
+ * Makes forge's own addresses anew, so that one which a test creates can be told from them, and the
+ * hash of no data, which compilers write as a literal.
+ */
 function recallOrigins({ sender }: TestSettings): void {
   const names = [
     'hevm cheat code',
@@ -42,6 +45,7 @@ function recallOrigins({ sender }: TestSettings): void {
   for (const name of names) addressFrom(utf8ToBytes(name));
   createdAddress(sender, 1n);
   createdAddress(FACTORY_DEPLOYER, 0n);
+  keccak(0, []);
 }
 
 const withAll = (store: Store, keys: readonly bigint[], value: bigint): Store =>

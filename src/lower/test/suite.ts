@@ -31,7 +31,7 @@ import {
   Stuck,
   type World,
 } from '../../kernel/evm/index.ts';
-import { greatest } from '../../kernel/term/index.ts';
+import { greatest, type Int, isConstant, variable } from '../../kernel/term/index.ts';
 import { DEFAULT_SENDER, type SetUp, type TestSettings } from '../../spec/test.ts';
 import { environmentOf } from './environment.ts';
 import { afterConstructor, firstWorld, LIBRARY_DEPLOYER } from './first-world.ts';
@@ -138,10 +138,22 @@ export class Suite {
     if (!(path instanceof ConcretePath)) return 'ample';
     const bytes = data.toArray(path);
     if (!bytes) throw new Stuck('the calldata is too long to run');
-    return greatest(
-      0n,
-      this.settings.gasLimit - intrinsicGas({ to, data: bytes }, this.semantics.fork).upFront,
-    );
+    return this.gasAfter(to, bytes);
+  }
+
+  private gasAfter(to: bigint | undefined, data: Uint8Array): bigint {
+    const { upFront } = intrinsicGas({ to, data }, this.semantics.fork);
+    return greatest(0n, this.settings.gasLimit - upFront);
+  }
+
+  /** What forge leaves a call with this data. The price of the data depends on how much of it is zero. */
+  realGasFor(data: Bytes, path: Path): Int {
+    const leftAfter = (bytes: Uint8Array): bigint => this.gasAfter(this.address, bytes);
+    const [known, length] = [data.toArray(path), path.simplify(data.length)];
+    if (known) return leftAfter(known);
+    if (!isConstant(length)) throw new Stuck('the gas depends on the length of the arguments');
+    const zeros = new Uint8Array(Number(length));
+    return variable('#allowance', { lo: leftAfter(zeros.map(() => 1)), hi: leftAfter(zeros) });
   }
 
   private message(gas: Allowance): Omit<Creation, 'kind' | 'initCode'> {

@@ -24,6 +24,7 @@ import {
   type Outcome,
   type Stage,
 } from '../../kernel/proof/index.ts';
+import { dependsOnGas } from '../../kernel/proof/starvation.ts';
 import type { SymbolicPath } from '../../kernel/proof/symbolic-path.ts';
 import { all, type Bool, flag } from '../../kernel/term/index.ts';
 import { Evaluator, Outlook } from '../../spec/evaluate.ts';
@@ -130,6 +131,10 @@ export function meetsAssumptions(
 
 export interface TestVariant {
   readonly boundsLengths?: boolean;
+  /** The test's call has the gas that forge gives it, and not as much as it needs. */
+  readonly countsGas?: boolean;
+  /** Hears of each path that fails only for some readings of the gas. */
+  readonly onFailureByGas?: () => void;
 }
 
 export function testClaim(
@@ -137,7 +142,7 @@ export function testClaim(
   suite: Suite,
   prepared: Prepared | undefined,
   costliestRuns: CostliestRuns,
-  { boundsLengths = false }: TestVariant = {},
+  { boundsLengths = false, countsGas, onFailureByGas }: TestVariant = {},
 ): Claim {
   const { failsOnRevert, mustFail } = test;
   const abi = suite.contract.abi.functions.find(({ signature }) => signature === test.function)!;
@@ -147,9 +152,11 @@ export function testClaim(
   let failsForAllWords = false;
 
   const broken = (statement: string, end: Machine, ending: Ending, path: ClaimPath): undefined => {
+    const conditions = path.isReplay ? [] : (path as SymbolicPath).knowledge.conditions;
+    if (dependsOnGas(conditions)) onFailureByGas?.();
     const mayNeedWords = path.isReplay
       ? hasCaughtRefusal(end, path) && !failsForAllWords
-      : (path as SymbolicPath).knowledge.conditions.some(dependsOnRefusal);
+      : conditions.some(dependsOnRefusal);
     if (mayNeedWords)
       throw new Stuck(
         'the outcome depends on the words with which forge reverts, or on the gas that it reports',
@@ -212,7 +219,10 @@ export function testClaim(
     path.assume(meetsAssumptions(test, args, path), STATED);
     tellCall(suite, abi, args, path);
     const state = { boundsLengths, failuresRevert: failsOnRevert };
-    const begin = (on: Path): Machine => suite.call(end, calldataOf(abi, args, on), on, state);
+    const begin = (on: Path): Machine => {
+      const data = calldataOf(abi, args, on);
+      return suite.call(end, data, on, state, countsGas ? { gas: suite.realGasFor(data, on) } : {});
+    };
     const afterTest: Next = (last, later) => {
       const result = endingOf(last, later, panicCodes);
       if (followsForge && result.kind === 'passes' && !later.isReplay) {

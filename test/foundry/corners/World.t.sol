@@ -15,6 +15,8 @@ interface WorldVm {
     function getNonce(address) external view returns (uint64);
     function pauseGasMetering() external;
     function resumeGasMetering() external;
+    function load(address, bytes32) external view returns (bytes32);
+    function expectRevert(address) external;
 }
 
 WorldVm constant vm = WorldVm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D);
@@ -147,6 +149,17 @@ contract Ether {
     receive() external payable {}
 }
 
+contract NeverBuilt { constructor() { revert(); } }
+contract Builder { function build() external { new NeverBuilt(); } }
+contract Reverters {
+    // expect: proved
+    function test_callerOfAFailedCreation() public {
+        Builder builder = new Builder();
+        vm.expectRevert(address(builder));
+        builder.build();
+    }
+}
+
 contract Gas {
     mapping(uint256 => uint256) slots;
     bool public failed;
@@ -165,11 +178,35 @@ contract Gas {
     function test_sometimesDear(uint8 x) public { if (x % 2 == 1) fill(1000); }
     // expect: refuted
     function test_dearMemory(uint32 size) public pure { assembly { mstore(size, 1) } }
+    function costOfPause(uint256 slots) internal returns (uint256) {
+        uint256 before = gasleft();
+        vm.pauseGasMetering(); fill(slots); vm.resumeGasMetering();
+        return before - gasleft();
+    }
+    // expect: proved
+    function test_pauseIsFree() public { costOfPause(0); assert(costOfPause(2) == costOfPause(0)); }
+    // expect: proved
+    function test_pauseHasItsPrice() public { costOfPause(0); assert(costOfPause(2) == 438); }
+    // expect: refuted
+    function test_pauseIsDear() public { assert(costOfPause(2) > 20_000); }
     // expect: unknown
     function test_measuredWhilePaused() public {
+        vm.pauseGasMetering();
         uint256 before = gasleft();
-        vm.pauseGasMetering(); fill(2); vm.resumeGasMetering();
+        fill(2);
         assert(before - gasleft() > 2 ** 20);
+    }
+    // expect: proved
+    function test_withinBudget(bool isDear) public { uint256 before = gasleft(); fill(isDear ? 2 : 1); assert(before - gasleft() < 100_000); }
+    // expect: refuted
+    function test_overBudget(bool isDear) public { uint256 before = gasleft(); fill(isDear ? 5 : 1); assert(before - gasleft() < 100_000); }
+    // expect: proved
+    function test_warmAfterLoad() public {
+        vm.load(address(this), bytes32(uint256(7)));
+        vm.load(address(0xbeef), 0);
+        uint256 before = gasleft();
+        assembly { mstore(0, add(sload(7), balance(0xbeef))) }
+        assert(before - gasleft() < 2_000);
     }
     // expect: proved
     function test_flagIsNotAsked() public { failed = true; }
