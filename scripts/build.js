@@ -1,22 +1,23 @@
-// Bundles the command and each `*.worker.ts` into dist/, since Node loads a few files much faster
+// Bundles the command, the library and their workers into dist/, since Node loads a few files much faster
 // than hundreds.
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { basename } from 'node:path';
 import { build } from 'esbuild';
 import { buildGrammars } from './build-grammars.js';
 import { buildPlayground } from './build-playground.js';
 
-const entryPoints = readdirSync('src', { recursive: true, encoding: 'utf8' })
-  .filter(
-    (file) => file.endsWith('.worker.ts') || basename(file) === 'kact.ts' || file === 'index.ts',
-  )
-  .map((file) => ({ in: `src/${file}`, out: basename(file, '.ts') }));
-
 const { dependencies, optionalDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 const packages = Object.keys({ ...dependencies, ...optionalDependencies });
-/** Every prover needs these at once, and Node takes a tenth of a second to find and scan them. */
-const BUNDLED = ['dequal', 'immutable', '@noble/hashes', 'picomatch', 'semver'];
+/** Every run needs these at once, and Node takes a tenth of a second to find and scan them. */
+const BUNDLED = [
+  'commander',
+  'dequal',
+  'immutable',
+  '@noble/hashes',
+  'picomatch',
+  'semver',
+  'smol-toml',
+];
 
 rmSync('dist', { recursive: true, force: true });
 const forNode = {
@@ -25,16 +26,54 @@ const forNode = {
   target: 'node20',
   external: packages.filter((name) => !BUNDLED.includes(name)),
 };
-await build({ ...forNode, entryPoints, outdir: 'dist', splitting: true, format: 'esm' });
-// src/host/node/cached-script.ts runs this one. It gives it `moduleUrl`, and no `import()`.
 await build({
   ...forNode,
-  entryPoints: ['src/cli/prover-script.ts'],
-  outfile: 'dist/prover-script.cjs',
-  format: 'cjs',
-  define: { 'import.meta.url': 'moduleUrl' },
-  supported: { 'dynamic-import': false },
+  entryPoints: [
+    'src/index.ts',
+    'src/lsp/analysis.worker.ts',
+    'src/host/node/solc.worker.ts',
+    'src/host/node/z3.worker.ts',
+  ],
+  entryNames: '[name]',
+  outdir: 'dist',
+  splitting: true,
+  format: 'esm',
 });
+// What every run starts with is CommonJS, which Node loads sooner.
+const asCommonJs = {
+  ...forNode,
+  entryNames: '[name]',
+  outdir: 'dist',
+  outExtension: { '.js': '.cjs' },
+  format: 'cjs',
+  define: { 'import.meta.url': '__filename' },
+  supported: { 'dynamic-import': false },
+};
+await build({
+  ...asCommonJs,
+  entryPoints: [
+    'src/cli/launch.ts',
+    'src/cli/prover.worker.ts',
+    'src/host/node/prover-process.worker.ts',
+  ],
+});
+// src/host/node/cached-script.ts runs this one, and calls the function that it is.
+await build({
+  ...asCommonJs,
+  entryPoints: ['src/cli/script.ts'],
+  minifyWhitespace: true,
+  lineLimit: 200,
+  banner: { js: '(function (module, require, __filename) {' },
+  footer: { js: '})' },
+});
+writeFileSync(
+  'dist/kact.js',
+  `#!/usr/bin/env node
+import { createRequire } from 'node:module';
+createRequire(import.meta.url)('./launch.cjs');
+`,
+  { mode: 0o755 },
+);
 await build({
   entryPoints: ['src/report/page/page.ts', 'src/report/page/page.css'],
   outdir: 'dist',

@@ -23,7 +23,7 @@ import { mnemonicCheats } from './mnemonics.ts';
 import { prankCheats } from './pranks.ts';
 import { refusing, settled } from './refusals.ts';
 import { CHEATCODE_ERROR, revertCheats, withReverter } from './reverts.ts';
-import { type Overload, overloadsBySelector } from './signatures.ts';
+import { overloadFinder } from './signatures.ts';
 import { type CheatState, CONSOLE, type Failure, noting, stateOf, SVM, VM } from './state.ts';
 import { textCheats } from './text.ts';
 import { whyUnsupported } from './unsupported.ts';
@@ -34,7 +34,7 @@ export const CHEATS: readonly Cheat[] = [
   broadcastCheats, fileCheats, gasMeteringCheats, gasSnapshotCheats, jsonCheats, mappingCheats, mnemonicCheats, variableCheats,
 ].flat();
 
-let overloads: ReadonlyMap<bigint, Overload> | undefined;
+export const overloadWith = overloadFinder(CHEATS);
 
 const DECLARES_CHEATCODES = /^I?(\w*Vm(Safe)?|Hevm|\w*Cheat\w*)$/i;
 
@@ -86,7 +86,7 @@ function replyTo(call: Call, harness: Harness, machine: Machine): Reply & { read
   if (path.decide(lt(call.data.length, 4n))) return { reverts: 'there is no such cheatcode' };
   const selector = selectorIn(call.data, path);
   if (!isConstant(selector)) throw new Stuck('a call with any selector may reach the account of the cheatcodes');
-  const overload = (overloads ??= overloadsBySelector(CHEATS)).get(selector);
+  const overload = overloadWith(selector);
   if (!overload) return unknownCheat(selector, call, frame!.code, harness, machine);
   const { inputs, outputs, effect } = overload;
   const [data, types] = [call.data.slice(4n, sub(call.data.length, 4n), path), inputs.map(({ type }) => type)];

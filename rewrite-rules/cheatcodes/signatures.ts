@@ -1,4 +1,6 @@
 // Reads the signatures in the tables.
+import { cached, cacheKey } from '../../src/base/cache.ts';
+import { getOrCompute } from '../../src/base/maps.ts';
 import { abiTypeName, parseElementaryType, selectorOfSignature } from '../../src/contract/abi.ts';
 import type { AbiType, Parameter } from '../../src/contract/contract.ts';
 import type { Cheat } from './cheat.ts';
@@ -29,11 +31,23 @@ function parameterLists(text: string): Parameter[][] {
   }, [[]]);
 }
 
-export function overloadsBySelector(cheats: readonly Cheat[]): Map<bigint, Overload> {
-  return new Map(cheats.flatMap(({ signature, effect }) => {
-    const [, names, parameters, results = ''] = /^([\w|]+)\((.*)\)(?:: (.*))?$/.exec(signature)!;
-    const [outputs] = parameterLists(results);
-    return names.split('|').flatMap((name) => parameterLists(parameters).map((inputs): [bigint, Overload] =>
-      [selectorOfSignature(name + abiTypeName({ kind: 'tuple', fields: inputs })), { name, inputs, outputs, effect }]));
-  }));
+export function overloadsOf({ signature, effect }: Cheat): Map<bigint, Overload> {
+  const [, names, parameters, results = ''] = /^([\w|]+)\((.*)\)(?:: (.*))?$/.exec(signature)!;
+  const [outputs] = parameterLists(results);
+  return new Map(names.split('|').flatMap((name) => parameterLists(parameters).map((inputs): [bigint, Overload] =>
+    [selectorOfSignature(name + abiTypeName({ kind: 'tuple', fields: inputs })), { name, inputs, outputs, effect }])));
+}
+
+/** Finds an overload by its selector. Hashing every signature outlasts a small proof, so the cache says in which row to look first. */
+export function overloadFinder(cheats: readonly Cheat[]): (selector: bigint) => Overload | undefined {
+  const read = new Map<Cheat, Map<bigint, Overload>>();
+  const overloadsIn = (row: Cheat): Map<bigint, Overload> => getOrCompute(read, row, () => overloadsOf(row));
+  const index = (): Map<bigint, number> => new Map(cheats.flatMap((row, position) => [...overloadsIn(row).keys()].map((selector) => [selector, position])));
+  let rows: Map<bigint, number> | undefined;
+  return (selector) => {
+    rows ??= cached('selectors', cacheKey(cheats.map(({ signature }) => signature).join()), index);
+    const likely = rows.get(selector);
+    const row = (likely === undefined ? cheats : [cheats[likely]]).find((each) => overloadsIn(each).has(selector));
+    return row && overloadsIn(row).get(selector);
+  };
 }

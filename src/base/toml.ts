@@ -1,19 +1,17 @@
-import type * as Toml from 'smol-toml';
-import { host } from '#host';
+import { parse, TomlError } from 'smol-toml';
 import { InputError } from './input-error.ts';
 import { Datum, type DataPath } from './json.ts';
 import type { SourceFile, Span } from './span.ts';
 
 /** Reads a TOML file as data whose errors are located. */
 export function parseToml(file: SourceFile): Datum {
-  const toml = host.load('smol-toml') as typeof Toml;
   try {
     return new Datum(
-      toml.parse(file.text, { integersAsBigInt: 'asNeeded' }),
+      parse(file.text, { integersAsBigInt: 'asNeeded' }),
       (path) => spanOfKey(file, path) ?? { file, start: 0, end: 1 },
     );
   } catch (error) {
-    if (!(error instanceof toml.TomlError)) throw error;
+    if (!(error instanceof TomlError)) throw error;
     const linesBefore = file.text.split('\n').slice(0, error.line - 1);
     const start = linesBefore.reduce((offset, line) => offset + line.length + 1, error.column - 1);
     const reason = error.message.split('\n')[0].replace(/^Invalid TOML document: /, '');

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 // Each command is loaded only when it runs, so that `--help` and small runs start at once.
 import { Command, CommanderError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
@@ -237,4 +236,5 @@ function reported(error: unknown): number {
   return UNDECIDED;
 }
 
-await program.parseAsync().catch((error: unknown) => exitWith(reported(error)));
+export const main = (): Promise<unknown> =>
+  program.parseAsync().catch((error: unknown) => exitWith(reported(error)));

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { CHEATS } from '../../rewrite-rules/cheatcodes/dispatch.ts';
-import { overloadsBySelector } from '../../rewrite-rules/cheatcodes/signatures.ts';
+import { overloadsOf } from '../../rewrite-rules/cheatcodes/signatures.ts';
 import { expectationsIn, resultsIn } from './run-tests.ts';
 
 const SUITES = join(import.meta.dirname, 'suites');
@@ -23,10 +23,8 @@ test('each test has the verdict written above it, and nothing else is a test', (
 });
 
 test('no two rows of the tables have one selector', () => {
-  assert.is(
-    overloadsBySelector(CHEATS).size,
-    CHEATS.reduce((count, row) => count + overloadsBySelector([row]).size, 0),
-  );
+  const selectors = CHEATS.flatMap((row) => [...overloadsOf(row).keys()]);
+  assert.is(new Set(selectors).size, selectors.length);
 });
 
 test('a counterexample names the arguments and the line that fails', () => {

@@ -8,7 +8,6 @@ import * as sha3 from '@noble/hashes/sha3.js';
 import * as jsonc from 'jsonc-parser';
 import * as ohm from 'ohm-js';
 import * as paths from 'pathe';
-import * as toml from 'smol-toml';
 import actGrammar from '#built/act-grammar.json' with { type: 'json' };
 import cvlGrammar from '#built/cvl-grammar.json' with { type: 'json' };
 import lemmaGrammar from '#built/lemma-grammar.json' with { type: 'json' };
@@ -30,7 +29,6 @@ const MODULES: Readonly<Record<string, unknown>> = {
   '@noble/hashes/sha3.js': sha3,
   'jsonc-parser': jsonc,
   'ohm-js': ohm,
-  'smol-toml': toml,
   '#built/act-grammar.json': actGrammar,
   '#built/cvl-grammar.json': cvlGrammar,
   '#built/lemma-grammar.json': lemmaGrammar,

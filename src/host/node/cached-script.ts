@@ -20,10 +20,9 @@ export function loadScript<Exports>(name: string, use: string): CachedScript<Exp
   const identity = [require('#built/build-id.json'), process.versions.v8, process.arch, name, use];
   const key = createHash('sha256').update(JSON.stringify(identity)).digest('hex');
   const cachedData = readCache<Uint8Array>('scripts', key);
-  const text = `(function (module, require, moduleUrl) {${readFileSync(filename, 'utf8')}\n})`;
-  const script = new Script(text, { filename, cachedData });
+  const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData });
   const module = { exports: {} as Exports };
-  (script.runInThisContext() as (...given: unknown[]) => void)(module, require, import.meta.url);
+  (script.runInThisContext() as (...given: unknown[]) => void)(module, require, filename);
   let isKept = script.cachedDataRejected === false;
   return {
     exports: module.exports,

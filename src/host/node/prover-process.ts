@@ -17,7 +17,7 @@ export class ProverProcess<Requests extends Handlers<Requests>> implements Prove
 
   constructor(megabytes: number, listener: ProverListener) {
     this.child = fork(
-      createRequire(import.meta.url).resolve('#built/prover-process.worker.js'),
+      createRequire(import.meta.url).resolve('#built/prover-process.worker.cjs'),
       [String(megabytes)],
       {
         execArgv: [],

@@ -1,6 +1,6 @@
 // The main thread of a prover's process. The work is done on another, so this one is always free to
 // watch memory and to end the process when its parent is gone.
-import { setFlagsFromString } from 'node:v8';
+import { createRequire } from 'node:module';
 import { Worker } from 'node:worker_threads';
 import type { ProverMessage } from './messages.ts';
 
@@ -13,11 +13,7 @@ const end = (): void => void process.kill(process.pid, 'SIGKILL');
 const send = (message: ProverMessage): void =>
   void process.send!(message, (error: Error | null) => error && end());
 
-// Most proofs are over before optimised code pays for its compilation, which took a third of their
-// CPU time. Later versions of Node have no such flag, and a cheaper compiler in between.
-if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=2000000');
-
-const thread = new Worker(new URL('prover.worker.js', import.meta.url), {
+const thread = new Worker(createRequire(import.meta.url).resolve('#built/prover.worker.cjs'), {
   resourceLimits: {
     stackSizeMb: STACK_MB,
     maxYoungGenerationSizeMb: NURSERY_MB,

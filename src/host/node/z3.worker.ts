@@ -1,10 +1,10 @@
 // Z3 runs on a thread of its own, so that a query that hangs or exhausts the memory can be ended
 // from outside.
 import { createRequire } from 'node:module';
-import { setFlagsFromString } from 'node:v8';
 import { workerData } from 'node:worker_threads';
 import type { Z3Reply, Z3Request } from '../../base/host.ts';
 import { contextOf, crashOf, QUIET, type Z3Context, type Z3Loader } from '../z3-module.ts';
+import { tuneV8 } from './v8-flags.ts';
 import type { Z3Channel } from './z3.ts';
 
 const { port, signal } = workerData as Z3Channel;
@@ -16,8 +16,7 @@ function reply(message: Z3Reply): void {
 }
 
 async function start(): Promise<Z3Context> {
-  // Validating all 40 MB of code up front would triple the start-up time.
-  setFlagsFromString('--wasm-lazy-validation');
+  tuneV8();
   const load = createRequire(import.meta.url)('z3-solver/build/z3-built.js') as Z3Loader;
   return contextOf(await load({ ...QUIET }));
 }

@@ -2,9 +2,8 @@
 // calls go to a mocked account.
 import { TABLES } from '../../../rewrite-rules/evm/index.ts';
 import { accountAt } from '../../../rewrite-rules/cheatcodes/cheat.ts';
-import { CHEATS } from '../../../rewrite-rules/cheatcodes/dispatch.ts';
+import { overloadWith } from '../../../rewrite-rules/cheatcodes/dispatch.ts';
 import { stateOf, SVM, VM } from '../../../rewrite-rules/cheatcodes/index.ts';
-import { overloadsBySelector } from '../../../rewrite-rules/cheatcodes/signatures.ts';
 import {
   type Code,
   ConcretePath,
@@ -61,7 +60,6 @@ function siteOf({ message, code, pc }: Frame, stage: number, path: ConcretePath)
 
 export function answersIn({ stages, readings, path: { model } }: Recording): Answer[] {
   const path = new ConcretePath(model);
-  const overloads = overloadsBySelector(CHEATS);
   const keys = [...new Set(readings.map(({ key }) => key))];
   const answers: Answer[] = [];
   stages.forEach(({ start }, stage) => {
@@ -77,7 +75,7 @@ export function answersIn({ stages, readings, path: { model } }: Recording): Ans
       if (
         task.codeAddress === VM &&
         !isMadeUp &&
-        !NOT_IN_FORGE.test(overloads.get(bytesToInt(input.subarray(0, 4)))?.name ?? '')
+        !NOT_IN_FORGE.test(overloadWith(bytesToInt(input.subarray(0, 4)))?.name ?? '')
       )
         continue;
       const opened = after.arbitraryStorages.slice(before.arbitraryStorages.length);
