@@ -174,6 +174,7 @@ const learn = program
   .description("check the course's exercises")
   .argument('[path]', "an exercise's folder, or the folder that holds them", '.')
   .option('--hint [n]', 'show the first n hints, and check nothing', positiveInteger)
+  .option('--set <path>', 'check by this problem set, and not by the lessons in the folder')
   .option(...CHECKING_TIME, positiveNumber)
   .option('--json', 'print one JSON object and nothing else')
   .action(async (path: string, flags: LearnFlags) =>
@@ -185,8 +186,8 @@ learn
   .description('make a folder with the lessons and their exercises')
   .argument('[folder]', 'answers that are already there are kept', 'kact-course')
   .option(...PROBLEM_SET)
-  .action(async (folder: string, flags: StartFlags) =>
-    (await import('./learn.ts')).startCommand(folder, flags),
+  .action(async (folder: string, _flags: unknown, command: Command) =>
+    (await import('./learn.ts')).startCommand(folder, command.optsWithGlobals<StartFlags>()),
   );
 
 learn

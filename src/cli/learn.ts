@@ -18,15 +18,14 @@ import { notify, print } from './terminal.ts';
 
 export interface LearnFlags {
   readonly hint?: number | true;
+  readonly set?: string;
   readonly timeout?: number;
   readonly json?: boolean;
 }
 
-export interface StartFlags {
-  readonly set?: string;
-}
+export type StartFlags = Pick<LearnFlags, 'set'>;
 
-export interface MarkFlags extends StartFlags, Pick<LearnFlags, 'timeout'> {
+export interface MarkFlags extends Pick<LearnFlags, 'set' | 'timeout'> {
   readonly out: string;
 }
 
@@ -56,20 +55,28 @@ export function startCommand(folder: string, { set }: StartFlags): void {
   );
 }
 
-/** The folder that holds the lessons, and the exercise if the path is within the folder of one. */
-function locateWork(path: string): { folder: string; lessons: Lesson[]; exercise?: Exercise } {
+interface Work {
+  /** It holds a folder for each exercise. */
+  readonly folder: string;
+  readonly lessons: Lesson[];
+  /** Set if the path is within the folder of one. */
+  readonly exercise?: Exercise;
+}
+
+function locateWork(path: string, set: string | undefined): Work {
   if (!existsSync(path))
     throw new InputError(
       `there is no ${path} here. Run this in the folder that \`kact learn start\` made`,
     );
   const target = isFolder(path) ? resolve(path) : dirname(resolve(path));
-  const lessons = lessonsAt(target);
-  if (exercisesOf(lessons).length > 0) return { folder: target, lessons };
-  const above = lessonsAt(dirname(target));
+  const lessons = set === undefined ? lessonsAt(target) : problemSet(set);
+  if (exercisesOf(lessons).some(({ id }) => isFolder(join(target, id))))
+    return { folder: target, lessons };
+  const above = set === undefined ? lessonsAt(dirname(target)) : lessons;
   const exercise = exercisesOf(above).find(({ id }) => id === basename(target));
   if (!exercise)
     throw new InputError(
-      `there are no exercises in ${path}. Get the course with \`kact learn start\``,
+      `there are no exercises in ${path}. Get the course with \`kact learn start\`, or name the problem set with --set`,
     );
   if (exercise.isExample)
     throw new InputError(
@@ -101,9 +108,9 @@ function markText({ id, title }: Exercise, { outcome, message }: Mark): string {
 
 export async function learnCommand(
   path: string,
-  { hint, timeout, json }: LearnFlags,
+  { hint, set, timeout, json }: LearnFlags,
 ): Promise<number> {
-  const { folder, lessons, exercise: chosen } = locateWork(path);
+  const { folder, lessons, exercise: chosen } = locateWork(path, set);
   if (hint !== undefined) {
     if (!chosen) throw new InputError('name the exercise, as in `kact learn 1.1 --hint`');
     print(plain(hintsText(chosen, Number(hint))));

@@ -58,6 +58,9 @@ test("a class is marked by the teacher's files alone", () => {
     'di,0,2,bad input,not begun',
     'ed,0,2,bad input,not begun',
   ]);
+  const why = (path) => kact(['learn', path, '--set', 'week1.md'], folder).stdout;
+  assert.match(why('in/ben/1'), /code +Jar.sol:7.*not proved 1: When/s);
+  assert.match(why('in/ada'), '2 of 2 exercises passed');
 });
 
 test.run();
