@@ -33,7 +33,7 @@ export function filesInLanguage(
 
 /** Whether a spec is in today's Act, whose first header is `contract`. */
 export const hasTransitions = ({ path, text }: SourceFile): boolean =>
-  /\.act$/i.test(path) && /^\s*contract\b/.test(text.replace(/\/\/.*|\/\*[^]*?\*\//g, ''));
+  /\.act$/i.test(path) && /^\s*(contract|struct)\b/.test(text.replace(/\/\/.*|\/\*[^]*?\*\//g, ''));
 
 export const BYTECODE_EXTENSION = /\.(bin-runtime|runtime\.bin|bin|hex)$/;
 

@@ -169,6 +169,42 @@ for (const [from, to, problem] of [
     ));
 }
 
+const ORDERS_CODE = `
+contract Orders {
+  struct Order { uint128 price; bool isOpen; uint[2] marks; }
+  Order last = Order(1, false, [uint(0), 0]);
+  mapping(uint => Order) orders;
+  function place(uint id, Order calldata order) external { orders[id] = order; }
+  function close(uint id) external returns (Order memory) { orders[id].isOpen = false; return last; }
+  function swap(uint a, uint b) external { orders[a].price = 1; orders[b].price = 2; delete last; }
+}`;
+const ORDERS = `struct Order { uint128 price; bool isOpen; uint[2] marks; }
+contract Orders
+constructor() creates Order last := { price: 1 } mapping(uint => Order) orders := []
+invariants last.price <= 1
+transition place(uint id, Order order) updates orders := orders[id => order]
+transition close(uint id) : Order updates orders[id].isOpen := false returns last
+transition swap(uint a, uint b)
+case a == b: updates orders[a].price := 2 last := {}
+case a != b: updates orders[a].price := 1 orders[b].price := 2 last := {}`;
+
+for (const [from, to, problem] of [
+  ['', '', /^$/],
+  // This would clear the other members.
+  ['orders[id].isOpen := false', 'orders[id] := { isOpen: false }', /^Orders.close refuted/],
+  ['returns last', 'returns orders[id]', /^Orders.close refuted/],
+  ['{ price: 1 }', '{ price: 1, marks: [0, 1] }', /^Orders.constructor refuted/],
+  ['price: 1', 'prize: 1', /no member `prize`. Did you mean `price`/],
+  ['last.price', 'last[0]', /expected an array or a mapping/],
+  ['uint128 price', 'uint64 price', /in the code, `last` is { uint128 price;|the code has/],
+] as const) {
+  test(`structs, with \`${to}\` for \`${from}\``, async () =>
+    assert.match(
+      await problemsOf({ 'a.act': ORDERS.replace(from, to), 'a.sol': ORDERS_CODE }),
+      problem,
+    ));
+}
+
 test('a list of sources joins files', async () => {
   const source = { source: 'code/Shelf.sol' };
   const files = {

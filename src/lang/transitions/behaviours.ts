@@ -27,7 +27,16 @@ import { refuseReserved, signatureOf, type Specs } from './read.ts';
 import { argumentsOf, type Run, runsOf } from './run.ts';
 import { type Action, BALANCE, type ContractSpec, type Type } from './syntax.ts';
 import { abiTypeOf, inCode, typeName } from './types.ts';
-import { DEFAULTS, indicesOf, type Instance, literal, type Scalar, type Value } from './values.ts';
+import {
+  DEFAULTS,
+  indicesOf,
+  type Instance,
+  isStruct,
+  literal,
+  placeAt,
+  type Scalar,
+  type Value,
+} from './values.ts';
 import { type Account, created, existing, haveNewAddresses, treeOf, type World } from './world.ts';
 
 const MESSAGE: Partial<Record<string, string>> = {
@@ -73,7 +82,9 @@ function nameInCode(spec: ContractSpec, { name, span }: Identifier, contract: Co
     [...storage, ...runtime.immutables].find((other) => other.name === name) ??
     storage.slice(position, position + 1).find(isUnclaimed);
   if (!found) throw unknownState(spec.name.name, contract, { name, span });
-  const [declared, actual] = [inCode(spec.fields[position].type), found.type].map(typeName);
+  const [declared, actual] = [inCode(spec.fields[position].type), found.type].map((type) =>
+    typeName(type),
+  );
   if (declared !== actual)
     throw new InputError(`in the code, \`${found.name}\` is ${actual}`, span);
   return found.name;
@@ -143,7 +154,7 @@ function changesAt(
     ];
   }
   const inner = (index: Expr, more = binders): Change[] =>
-    changesAt({ kind: 'index', object: place, index, span }, value.at(index), instance, more, span);
+    changesAt(placeAt(place, value.type, index, span), value.at(index), instance, more, span);
   const keys = new Map(value.keys.map((key) => [printExpr(key), key]));
   if (value.origin === (instance.isNew ? DEFAULTS : printExpr(place)))
     return [...keys.values()].flatMap((key) => inner(key));
@@ -197,11 +208,11 @@ function changesOf(run: Run): Change[] {
   ];
 }
 
-/** An array is one value of the spec form again. */
+/** An array or a struct is one value of the spec form again. */
 function exprOf(value: Value, span: Span): Expr {
   if (value.kind !== 'table') return value.kind === 'instance' ? value.address : value.expr;
   return {
-    kind: 'array',
+    kind: isStruct(value) ? 'tuple' : 'array',
     args: indicesOf(value.length!, span).map((index) => exprOf(value.at(index), span)),
     span,
   };

@@ -11,7 +11,7 @@ import type { Specs } from './read.ts';
 import { Reading, type Surroundings } from './reading.ts';
 import { argumentsOf, type Run, runsOf } from './run.ts';
 import { type Action, ADDRESS_NAMES, BALANCE, type ContractSpec, type Type } from './syntax.ts';
-import { inCode } from './types.ts';
+import { toAbiType } from './types.ts';
 import { conjoined, type Instance, type Scalar, scalarOf, type Value } from './values.ts';
 import {
   type Account,
@@ -30,13 +30,8 @@ export const OWNERSHIP = asked(
 );
 
 /** The spec form has no mappings, so one is an array with an element for every key. */
-function unknownType(type: Type): AbiType {
-  if (type.kind === 'mapping')
-    return { kind: 'array', element: unknownType(type.value), length: 2 ** 256 };
-  return type.kind === 'array'
-    ? { ...type, element: unknownType(type.element) }
-    : (inCode(type) as AbiType);
-}
+const unknownType = (type: Type): AbiType =>
+  toAbiType(type, (element) => ({ kind: 'array', element, length: 2 ** 256 }));
 
 /** Any state and message. `suffix` tells apart those of one formula. */
 class Unknowns implements World {

@@ -10,24 +10,26 @@ import {
   type Action,
   ADDRESS_NAMES,
   BALANCE,
+  type Block,
   type ContractSpec,
+  type StructType,
   NUMBER_NAMES,
   type Type,
   type Typed,
 } from './syntax.ts';
-import { abiTypeOf, inCode, partType, typeName } from './types.ts';
+import { abiTypeOf, partTypes, typeName, withParts } from './types.ts';
 
 export type Specs = ReadonlyMap<string, ContractSpec>;
 
 const HEADER = new RegExp(
-  String.raw`${STRING}|(?<![\w$.])(contract|constructor|transition)(?![\w$])`,
+  String.raw`${STRING}|(?<![\w$.])(contract|struct|constructor|transition)(?![\w$])`,
   'g',
 );
 
-export const signatureOf = ({ name, inputs }: Action): string =>
-  `${name.name}(${inputs.map(({ type }) => typeName(inCode(type))).join(',')})`;
+export const signatureOf = ({ name, inputs, span }: Action): string =>
+  `${name.name}(${inputs.map(({ type }) => typeName(abiTypeOf(type, span))).join(',')})`;
 
-function blocksOf(file: SourceFile): (Identifier | Action)[] {
+function blocksOf(file: SourceFile): Block[] {
   const text = withoutComments(linesOf({ file, start: 0, end: file.text.length }));
   const starts = [...text.code.matchAll(HEADER)]
     .filter(([, word]) => word)
@@ -38,7 +40,7 @@ function blocksOf(file: SourceFile): (Identifier | Action)[] {
   );
 }
 
-function refuseRepeats<T extends { readonly name: Identifier }>(
+export function refuseRepeats<T extends { readonly name: Identifier }>(
   items: readonly T[],
   keyOf = (item: T): string => item.name.name,
 ): void {
@@ -66,11 +68,11 @@ export function specNamed({ name, span }: Identifier, specs: Specs): ContractSpe
 }
 
 function checkType(type: Type, specs: Specs, isPart = false): void {
-  const part = partType(type);
-  if (part) checkType(part, specs, true);
+  for (const part of partTypes(type)) checkType(part, specs, true);
   if (type.kind !== 'contract') return;
   specNamed(type.name, specs);
-  if (isPart) throw new InputError('an array or a mapping cannot hold contracts', type.name.span);
+  if (isPart)
+    throw new InputError('an array, a mapping or a struct cannot hold contracts', type.name.span);
 }
 
 function checkShape(action: Action, specs: Specs): void {
@@ -128,18 +130,44 @@ function fieldsOf({ cases, isPayable, span }: Action, specs: Specs): Typed[] {
   return declarations[0];
 }
 
-/** A contract may speak of those before it, in its own file or an earlier one. */
+/** The contracts' blocks, in which each name of a struct has given way to the struct. */
+function withStructs(blocks: readonly Block[]): Exclude<Block, { kind: 'struct' }>[] {
+  const structs = new Map<string, StructType>();
+  const resolved = (type: Type): Type =>
+    (type.kind === 'contract' && structs.get(type.name.name)) || withParts(type, resolved);
+  const retyped = <T extends Typed>(items: readonly T[]): T[] =>
+    items.map((item) => ({ ...item, type: resolved(item.type) }));
+  return blocks.flatMap((block): Exclude<Block, { kind: 'struct' }> | [] => {
+    if (block.kind === 'contract') return block;
+    if (block.kind === 'struct') {
+      refuseRepeats(block.members);
+      const members = retyped(block.members).map(({ name, type }) => ({ name: name.name, type }));
+      structs.set(block.name.name, { kind: 'struct', members });
+      return [];
+    }
+    const { inputs, output, cases } = block;
+    return {
+      ...block,
+      inputs: retyped(inputs),
+      output: output && resolved(output),
+      cases: cases.map((one) => ({ ...one, creates: retyped(one.creates) })),
+    };
+  });
+}
+
+/** A contract may speak of the contracts and structs before it, in its own file or an earlier one. */
 export function readContracts(files: readonly SourceFile[]): Specs {
-  const specs = new Map<string, ContractSpec>();
   const blocks = files.flatMap(blocksOf);
-  blocks.forEach((name, position) => {
-    if ('kind' in name) return;
-    const end = blocks.findIndex((block, i) => i > position && !('kind' in block));
-    const [creation, ...transitions] = blocks.slice(
-      position + 1,
-      end < 0 ? undefined : end,
-    ) as Action[];
-    if (specs.has(name.name)) throw new InputError(`\`${name.name}\` is declared twice`, name.span);
+  refuseRepeats(blocks.filter(({ kind }) => kind === 'contract' || kind === 'struct'));
+  const contracts: { name: Identifier; actions: Action[] }[] = [];
+  for (const block of withStructs(blocks)) {
+    if (block.kind === 'contract') contracts.push({ name: block.name, actions: [] });
+    else if (contracts.length > 0) contracts.at(-1)!.actions.push(block);
+    else throw new InputError('expected `contract` and its name before this', block.span);
+  }
+  const specs = new Map<string, ContractSpec>();
+  for (const { name, actions } of contracts) {
+    const [creation, ...transitions] = actions;
     if (creation?.kind !== 'constructor')
       throw new InputError('a contract begins with its `constructor`', name.span);
     const second = transitions.find(({ kind }) => kind === 'constructor');
@@ -148,6 +176,6 @@ export function readContracts(files: readonly SourceFile[]): Specs {
     checkShape(creation, specs);
     specs.set(name.name, { name, fields: fieldsOf(creation, specs), creation, transitions });
     for (const transition of transitions) checkShape(transition, specs);
-  });
+  }
   return specs;
 }

@@ -4,8 +4,9 @@ import { type Identifier, type Span, spelled } from '../../base/span.ts';
 import { didYouMean } from '../../base/suggest.ts';
 import { ADDRESS, UINT256 } from '../../contract/values.ts';
 import { builderAt, type Expr, fitting } from '../../spec/expression.ts';
+import { refuseRepeats } from './read.ts';
 import { ADDRESS_NAMES, NUMBER_NAMES, type Term, type TermOf, type Type } from './syntax.ts';
-import { isWord, partType, typeName } from './types.ts';
+import { isWord, partTypes, typeName } from './types.ts';
 import {
   arrayOf,
   conjoined,
@@ -14,7 +15,10 @@ import {
   equal,
   indicesOf,
   type Instance,
+  isStruct,
+  keyOfMember,
   literal,
+  typeAt,
   mismatch,
   type Scalar,
   scalarOf,
@@ -73,6 +77,15 @@ interface Bounds {
   readonly needs: Expr[];
 }
 
+/** The fault of a mapping or a struct that is written out where none is expected. */
+const untyped = (kind: string, expected: Type | undefined, span: Span): InputError =>
+  new InputError(
+    expected
+      ? `expected ${typeName(expected)}, but this is a ${kind}`
+      : `nothing gives this ${kind} a type`,
+    span,
+  );
+
 export class Reading {
   constructor(
     private readonly run: Surroundings,
@@ -120,13 +133,13 @@ export class Reading {
     if (value.kind === 'instance') throw wrong();
     if (value.type && typeName(value.type) === typeName(type)) return value;
     if (value.kind === 'table') {
-      if (type.kind !== 'array' || value.length !== type.length) throw wrong();
+      if (type.kind !== 'array' || isStruct(value) || value.length !== type.length) throw wrong();
       const items = indicesOf(type.length, span).map((index) =>
         this.fitted(value.at(index), type.element, span),
       );
       return arrayOf(items, span, type);
     }
-    if (partType(type) || value.kind !== scalarOf(type, value.expr).kind) throw wrong();
+    if (partTypes(type).length > 0 || value.kind !== scalarOf(type, value.expr).kind) throw wrong();
     if (value.kind === 'number' && isWord(type))
       this.check(
         fitting(type, value.expr),
@@ -137,7 +150,7 @@ export class Reading {
   }
 
   table(value: Value, span: Span): Table {
-    if (value.kind === 'table') return value;
+    if (value.kind === 'table' && !isStruct(value)) return value;
     throw mismatch('an array or a mapping', value, span);
   }
 
@@ -150,7 +163,8 @@ export class Reading {
   }
 
   field(owner: Value, { name, span }: Identifier, moment = this.tense.plain): Value {
-    if (owner.kind !== 'instance') throw mismatch('a contract', owner, span);
+    if (isStruct(owner)) return owner.at(keyOfMember({ name, span }, owner.type));
+    if (owner.kind !== 'instance') throw mismatch('a contract or a struct', owner, span);
     const value = this.run.variable(owner, name, moment ?? 'pre');
     if (value) return value;
     const names = owner.spec.fields.map((field) => field.name.name);
@@ -238,13 +252,7 @@ export class Reading {
     const start = base
       ? this.table(this.value(base, expected), base.span)
       : expected?.kind === 'mapping' && (defaultOf(expected, span) as Table);
-    if (!start || !start.type)
-      throw new InputError(
-        expected
-          ? `expected ${typeName(expected)}, but this is a mapping`
-          : 'nothing gives this mapping a type',
-        span,
-      );
+    if (!start || !start.type) throw untyped('mapping', expected, span);
     const keys = entries.map(([key]) => ({ ...this.key(start, key), span: key.span }));
     for (const [a, b] of pairsOf(keys))
       this.check(
@@ -253,14 +261,28 @@ export class Reading {
         b.span,
       );
     return entries.reduce(
-      (table, [, value], i) => withEntry(table, keys[i], this.as(partType(start.type)!, value)),
+      (table, [, value], i) =>
+        withEntry(table, keys[i], this.as(typeAt(start.type!, keys[i]), value)),
       start,
+    );
+  }
+
+  private members({ members, span }: TermOf<'members'>, expected?: Type): Table {
+    if (expected?.kind !== 'struct') throw untyped('struct', expected, span);
+    refuseRepeats(members.map(([name]) => ({ name })));
+    return members.reduce(
+      (struct, [name, value]) => {
+        const key = keyOfMember(name, expected);
+        return withEntry(struct, key, this.as(typeAt(expected, key), value));
+      },
+      defaultOf(expected, span) as Table,
     );
   }
 
   private array({ items, span }: TermOf<'array'>, expected?: Type): Table {
     if (items.length === 0) return this.entries({ kind: 'entries', entries: [], span }, expected);
-    const values = items.map((item) => this.value(item, partType(expected)));
+    const element = expected?.kind === 'array' ? expected.element : undefined;
+    const values = items.map((item) => this.value(item, element));
     // Choosing among the items shows that they are of one kind.
     values.forEach((value, i) => either(literal(true, span), values[0], value, items[i].span));
     return arrayOf(values, span);
@@ -316,6 +338,8 @@ export class Reading {
         return this.array(term, expected);
       case 'entries':
         return this.entries(term, expected);
+      case 'members':
+        return this.members(term, expected);
       case 'inRange':
         return this.inRange(term);
       case 'pre':

@@ -7,12 +7,15 @@ import type { Assertion } from '../../spec/formula.ts';
 import { specNamed } from './read.ts';
 import { type Moment, Reading, type Surroundings, type Tense } from './reading.ts';
 import { type Action, type Case, type Term, type TermOf, type Type } from './syntax.ts';
-import { partType } from './types.ts';
 import {
   conjoined,
   either,
   type Instance,
+  isStruct,
+  keyOfMember,
   literal,
+  type Table,
+  typeAt,
   type Scalar,
   type Value,
   withEntry,
@@ -214,13 +217,19 @@ class Call implements Surroundings {
       throw new InputError('expected a variable, or a part of one', span);
     const outer = term.kind === 'name' ? undefined : this.targetOf(term.object);
     const held = outer?.keys.reduce<Value>(
-      (whole, key) => reading.table(whole, span).at(key),
+      (whole, key) => (whole as Table).at(key),
       this.run.after(outer.instance, outer.field)!,
     );
-    if (term.kind === 'index') {
-      const key = reading.key(reading.table(held!, term.object.span), term.index);
-      return { ...outer!, keys: [...outer!.keys, key], type: partType(outer!.type)!, span };
-    }
+    const partAt = (key: Expr): Target => ({
+      ...outer!,
+      keys: [...outer!.keys, key],
+      type: typeAt(outer!.type, key),
+      span,
+    });
+    if (term.kind === 'index')
+      return partAt(reading.key(reading.table(held!, term.object.span), term.index));
+    if (term.kind === 'member' && isStruct(held!))
+      return partAt(keyOfMember(term.member, held.type));
     const [owner, name] = term.kind === 'name' ? [this.self, term] : [held!, term.member];
     reading.field(owner, name, 'post');
     const instance = owner as Instance;

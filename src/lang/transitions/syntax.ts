@@ -8,10 +8,17 @@ export type Type =
   | { readonly kind: 'bytes' | 'string' }
   | { readonly kind: 'array'; readonly element: Type; readonly length: number }
   | { readonly kind: 'mapping'; readonly key: ValueType; readonly value: Type }
+  | StructType
   /** `Token` in storage, and `address<Token>` in a signature. */
   | { readonly kind: 'contract'; readonly name: Identifier };
 
+export interface StructType {
+  readonly kind: 'struct';
+  readonly members: readonly { readonly name: string; readonly type: Type }[];
+}
+
 export type Entry = readonly [key: Term, value: Term];
+export type MemberValue = readonly [name: Identifier, value: Term];
 
 export type Term = { readonly span: Span } & (
   | { readonly kind: 'number'; readonly value: bigint }
@@ -31,6 +38,8 @@ export type Term = { readonly span: Span } & (
   | { readonly kind: 'array'; readonly items: readonly Term[] }
   /** `base[key => value]`. Without a base, all other keys have their default. */
   | { readonly kind: 'entries'; readonly base?: Term; readonly entries: readonly Entry[] }
+  /** `{ price: 1 }`. A member that is left out has its default. */
+  | { readonly kind: 'members'; readonly members: readonly MemberValue[] }
   | { readonly kind: 'inRange'; readonly type: Type; readonly operand: Term }
   | { readonly kind: 'pre' | 'post' | 'address'; readonly operand: Term }
   | {
@@ -83,6 +92,12 @@ export interface Action {
   /** Its first line. */
   readonly span: Span;
 }
+
+/** What stands from one header to the next. */
+export type Block =
+  | { readonly kind: 'contract'; readonly name: Identifier }
+  | { readonly kind: 'struct'; readonly name: Identifier; readonly members: readonly Typed[] }
+  | Action;
 
 export interface ContractSpec {
   readonly name: Identifier;

@@ -1,11 +1,11 @@
 // What the expressions of today's Act stand for. Mappings and contracts are values there, and have
 // none in the spec form, so they are taken apart here until only numbers are left.
 import { InputError } from '../../base/input-error.ts';
-import type { Span } from '../../base/span.ts';
-import { builderAt, type Expr } from '../../spec/expression.ts';
+import type { Identifier, Span } from '../../base/span.ts';
+import { builderAt, type Expr, type ExprOf } from '../../spec/expression.ts';
 import { printExpr } from '../../spec/print.ts';
-import type { ContractSpec, Type } from './syntax.ts';
-import { isWord, partType, typeName } from './types.ts';
+import type { ContractSpec, StructType, Type } from './syntax.ts';
+import { isWord, partTypes, positionOf, typeName } from './types.ts';
 
 export interface Scalar {
   readonly kind: 'number' | 'condition' | 'text';
@@ -16,7 +16,7 @@ export interface Scalar {
   readonly of?: Instance;
 }
 
-/** A mapping or an array: what `origin` holds, but at `keys`. */
+/** A mapping, an array, or a struct by the positions of its members: what `origin` holds, but at `keys`. */
 export interface Table {
   readonly kind: 'table';
   /** Absent for an array that is written out, until it meets a type. */
@@ -63,37 +63,46 @@ export function scalarOf(type: Type, expr: Expr): Scalar {
 }
 
 const lengthOf = (type: Type): number | undefined =>
-  type.kind === 'array' ? type.length : undefined;
+  type.kind === 'array' ? type.length : type.kind === 'struct' ? type.members.length : undefined;
+
+/** A struct is read only at the positions of its members, which are literals. */
+const memberAt = ({ members }: StructType, key: Expr): StructType['members'][number] =>
+  members[Number((key as ExprOf<'literal'>).value)];
+
+export const typeAt = (whole: Type, key: Expr): Type =>
+  whole.kind === 'struct' ? memberAt(whole, key).type : partTypes(whole)[0];
+
+export function placeAt(object: Expr, whole: Type | undefined, key: Expr, span: Span): Expr {
+  if (whole?.kind !== 'struct') return { kind: 'index', object, index: key, span };
+  return { kind: 'member', object, member: { name: memberAt(whole, key).name, span }, span };
+}
 
 /** The value at a place, or in a variable, of a type other than a contract. */
 export function valueAt(place: Expr, type: Type): Scalar | Table {
-  const part = partType(type);
-  if (!part) return scalarOf(type, place);
+  if (partTypes(type).length === 0) return scalarOf(type, place);
   if (place.kind === 'conditional') {
     const [ifTrue, ifFalse] = [place.ifTrue, place.ifFalse].map((each) => valueAt(each, type));
     return either(place.condition, ifTrue, ifFalse, place.span) as Table;
   }
-  const at = (index: Expr): Value =>
-    valueAt({ kind: 'index', object: place, index, span: index.span }, part);
+  const at = (key: Expr): Value => valueAt(placeAt(place, type, key, key.span), typeAt(type, key));
   return { kind: 'table', type, length: lengthOf(type), origin: printExpr(place), keys: [], at };
 }
 
 export function defaultOf(type: Type, span: Span): Scalar | Table {
-  const part = partType(type);
-  if (part)
-    return {
-      kind: 'table',
-      type,
-      length: lengthOf(type),
-      origin: DEFAULTS,
-      keys: [],
-      at: () => defaultOf(part, span),
-    };
-  return scalarOf(
-    type,
-    literal(type.kind === 'bool' ? false : isWord(type) ? 0n : new Uint8Array(), span),
-  );
+  if (partTypes(type).length === 0) {
+    const zero = type.kind === 'bool' ? false : isWord(type) ? 0n : new Uint8Array();
+    return scalarOf(type, literal(zero, span));
+  }
+  const at = (key: Expr): Value => defaultOf(typeAt(type, key), span);
+  return { kind: 'table', type, length: lengthOf(type), origin: DEFAULTS, keys: [], at };
 }
+
+export const isStruct = (value: Value): value is Table & { readonly type: StructType } =>
+  value.kind === 'table' && value.type?.kind === 'struct';
+
+/** The key at which a struct has a member. */
+export const keyOfMember = (member: Identifier, type: StructType): Expr =>
+  literal(BigInt(positionOf(member, type)), member.span);
 
 export function describe(value: Value): string {
   if (value.kind === 'instance') return `a ${value.spec.name.name}`;
@@ -110,7 +119,8 @@ export function either(condition: Expr, a: Value, b: Value, span: Span): Value {
     const type = isSameType(a.type, b.type) ? a.type : undefined;
     const origin = a.origin === b.origin ? a.origin : undefined;
     const at = (key: Expr): Value => either(condition, a.at(key), b.at(key), span);
-    if (type ?? a.length)
+    const areArrays = a.length !== undefined && !isStruct(a) && !isStruct(b);
+    if (type || areArrays)
       return { kind: 'table', type, length: a.length, origin, keys: [...a.keys, ...b.keys], at };
   }
   if (!('expr' in a && 'expr' in b) || a.kind !== b.kind) throw mismatch(describe(a), b, span);

@@ -1,12 +1,11 @@
 // From the nodes of transitions.ohm to the syntax.
 import type { Node } from 'ohm-js';
 import { InputError } from '../../../base/input-error.ts';
-import type { Identifier } from '../../../base/span.ts';
 import { parseElementaryType } from '../../../contract/abi.ts';
 import { EXPRESSION_BUILDERS, identifier } from '../../act/parse/expression-builders.ts';
 import { spanning } from '../../act/parse/operators.ts';
 import type { Builders, Language, Reader } from '../../act/parse/reader.ts';
-import type { Action, Case, Entry, Term, Type, Typed } from '../syntax.ts';
+import type { Action, Block, Case, Entry, MemberValue, Term, Type, Typed } from '../syntax.ts';
 import { isWord } from '../types.ts';
 
 /** Every element of an array is listed somewhere. */
@@ -49,7 +48,12 @@ function action(
 
 const BUILDERS: Builders = {
   ...EXPRESSION_BUILDERS,
-  Block_contract: (read, _, _word, name): Identifier => read.tree(name),
+  Block_contract: (read, _, _word, name): Block => ({ kind: 'contract', name: read.tree(name) }),
+  Block_struct: (read, _, _word, name, _open, members): Block => ({
+    kind: 'struct',
+    name: read.tree(name),
+    members: read.trees(members),
+  }),
   Block_constructor: (read, _, ...parts): Action => ({
     kind: 'constructor',
     name: identifier(read, parts[0]),
@@ -63,6 +67,7 @@ const BUILDERS: Builders = {
   }),
   Inputs: (read, _, _open, inputs): Typed[] => read.trees(inputs),
   Input: (read, _, type, name): Typed => ({ type: read.tree(type), name: read.tree(name) }),
+  Member: (read, _, member): Typed => read.tree(member),
   Conditions_range: (read, _, _iff, _in, _range, type, lines): Term[] =>
     read
       .trees<Term>(lines)
@@ -141,6 +146,12 @@ const BUILDERS: Builders = {
     entries: read.tree(entries),
     span: read.span(node),
   }),
+  Primary_members: (read, node, _open, members): Term => ({
+    kind: 'members',
+    members: read.trees(members),
+    span: read.span(node),
+  }),
+  MemberValue: (read, _, name, _colon, value): MemberValue => [read.tree(name), read.tree(value)],
   Primary_inRange: (read, node, _word, _open, type, _comma, operand): Term => ({
     kind: 'inRange',
     type: read.tree(type),
