@@ -85,6 +85,11 @@ const STRATEGIES = [
   // Variants of a claim, which front ends offer. The laws of sums can use up the budget on a false
   // goal, so they come late.
   { name: 'products shared', isDue: isUntried, budget: (whole) => whole.share(1 / 2) },
+  {
+    name: 'plain callees',
+    isDue: ({ lacks }) => lacks === 'precision',
+    budget: (whole) => whole.share(1 / 2),
+  },
   { name: 'abstracted, without laws of sums', isDue: isUntried },
   { name: 'without laws of sums', isDue: ({ lacks }) => lacks === 'precision' },
   { name: 'counterexample', isDue: lacksLaws, replaces: isRefuted },

@@ -25,8 +25,17 @@ import { Rounds } from '../lower/equivalence/rounds.ts';
 import { oddParts } from '../lower/equivalence/shapes.ts';
 import { assumptionsOf } from '../lower/protocol/conditions.ts';
 import { closureOf } from '../lower/protocol/plan.ts';
-import { type Offer, prove, pursue, seekWitness } from '../search/index.ts';
+import {
+  counterexampleTo,
+  type Offer,
+  PLAIN_CALLEES,
+  prove,
+  pursue,
+  seekWitness,
+} from '../search/index.ts';
 import { partsIn } from '../spec/expression.ts';
+
+type Budgeted = ReturnType<typeof budgeted>;
 
 /** The work that the search for one call to measure gets. */
 const GAS_SECONDS = 1;
@@ -40,8 +49,9 @@ function proveEntry(
   const [rounds, products] = [new Rounds(), new SharedProducts()];
   const shared: Offer = (own) => {
     const outcome = prove(equivalenceClaim(equivalence, entry, { rounds, products }), own);
-    const isFinal = outcome.verdict !== 'unknown' || !(products.isUsed || own.budget.isSpent);
-    return isFinal ? { outcome } : {};
+    if (outcome.verdict !== 'unknown') return { outcome };
+    if (own.budget.isSpent) return {};
+    return products.isUsed ? { lacks: 'precision' } : { outcome };
   };
   const exact: Offer = (own) => ({
     outcome: prove(equivalenceClaim(equivalence, entry, { rounds }), own),
@@ -49,53 +59,83 @@ function proveEntry(
   const unrolled: Offer = (own, soFar) =>
     rounds.hasMatched ? { outcome: prove(equivalenceClaim(equivalence, entry, {}), own) } : soFar;
   const sampled: Offer = (own, soFar) => {
-    const outcome = prove(equivalenceClaim(equivalence, entry, { isSample: true }), own);
+    const outcome = prove(
+      equivalenceClaim(equivalence, entry, { isSample: true, skipsFailedCallers: true }),
+      own,
+    );
     return outcome.counterexample ? { outcome } : soFar;
   };
+  const plain: Offer = (own) => {
+    const counterexample = counterexampleTo(
+      equivalenceClaim(equivalence, entry, { isSample: true }),
+      own,
+      [PLAIN_CALLEES],
+    );
+    return counterexample ? { outcome: { verdict: 'refuted', counterexample, ...UNEXPLORED } } : {};
+  };
   const offers = {
-    'sampled calldata': sampled,
     'products shared': shared,
+    'plain callees': plain,
     'as stated': exact,
     'loops unmatched': unrolled,
+    'sampled calldata': sampled,
   };
   return pursue(offers, settings).outcome;
-}
-
-/** A hard function must not keep the differences in the others from being found, so it waits for them. */
-function proveEntries(
-  equivalence: LinkedEquivalence,
-  settings: ReturnType<typeof budgeted>,
-  verdictOnly: boolean,
-): Outcome[] {
-  const { entries } = equivalence;
-  const outcomes: Outcome[] = [];
-  const hard: number[] = [];
-  for (const [i, entry] of entries.entries()) {
-    const budget = verdictOnly ? settings.budget : settings.budget.atMost(FIRST_TRY_SECONDS);
-    outcomes.push(proveEntry(equivalence, entry, { ...settings, budget }));
-    if (verdictOnly && !isProved(outcomes[i])) return outcomes;
-    if (
-      outcomes[i].open &&
-      outcomes[i].verdict === 'unknown' &&
-      budget.spent > FIRST_TRY_SECONDS / 2
-    )
-      hard.push(i);
-  }
-  for (const [turn, i] of hard.entries())
-    outcomes[i] = proveEntry(equivalence, entries[i], budgeted(settings, 1 / (hard.length - turn)));
-  return outcomes;
 }
 
 function gasOf(
   equivalence: LinkedEquivalence,
   entry: Entry,
-  settings: ReturnType<typeof budgeted>,
+  settings: Budgeted,
 ): ComparedFunction['gas'] {
   let gas: ComparedFunction['gas'];
   const claim = gasClaim(equivalence, entry, (measured) => void (gas = measured));
   const own = { ...settings, budget: settings.budget.atMost(GAS_SECONDS) };
   seekWitness(new ClaimProof(claim, own), own);
   return gas;
+}
+
+/** What was found of one function. */
+interface Finding {
+  readonly entry: Entry;
+  readonly outcome: Outcome;
+  readonly gas?: ComparedFunction['gas'];
+}
+
+/** A hard function must not keep the differences in the others from being found, so it waits for them. */
+function compareAll(equivalence: LinkedEquivalence, settings: Budgeted): Finding[] {
+  const { entries } = equivalence;
+  const compare = (entry: Entry, own: Budgeted): Finding => {
+    const outcome = proveEntry(equivalence, entry, own);
+    return {
+      entry,
+      outcome,
+      gas: isProved(outcome) ? gasOf(equivalence, entry, settings) : undefined,
+    };
+  };
+  if (entries.length === 1) return [compare(entries[0], settings)];
+  const hard: number[] = [];
+  const findings = entries.map((entry, i) => {
+    const budget = settings.budget.atMost(FIRST_TRY_SECONDS);
+    const finding = compare(entry, { ...settings, budget });
+    const { verdict, open } = finding.outcome;
+    if (verdict === 'unknown' && open && budget.spent > FIRST_TRY_SECONDS / 2) hard.push(i);
+    return finding;
+  });
+  for (const [turn, i] of hard.entries())
+    findings[i] = compare(entries[i], budgeted(settings, 1 / (hard.length - turn)));
+  return findings;
+}
+
+/** As far as the first function that is not proved, and without gas. */
+function compareWhileAlike(equivalence: LinkedEquivalence, settings: Budgeted): Finding[] {
+  const findings: Finding[] = [];
+  for (const entry of equivalence.entries) {
+    const outcome = proveEntry(equivalence, entry, settings);
+    findings.push({ entry, outcome });
+    if (!isProved(outcome)) break;
+  }
+  return findings;
 }
 
 /** The parts of paired variables that have no counterpart. */
@@ -159,13 +199,11 @@ export function proveEquivalence(
   );
   const flaw = groundwork.find((outcome) => !isProved(outcome));
   if (flaw) return flaw;
-  const { entries } = equivalence;
-  const outcomes = proveEntries(equivalence, settings, verdictOnly);
-  const functions = outcomes.map((outcome, i): ComparedFunction => {
+  const findings = (verdictOnly ? compareWhileAlike : compareAll)(equivalence, settings);
+  const outcomes = findings.map(({ outcome }) => outcome);
+  const functions = findings.map(({ entry: { name }, outcome, gas }): ComparedFunction => {
     const { verdict, reason, counterexample } = reported(outcome);
-    const gas =
-      isProved(outcome) && !verdictOnly ? gasOf(equivalence, entries[i], settings) : undefined;
-    return { name: entries[i].name, verdict, reason, counterexample, gas };
+    return { name, verdict, reason, counterexample, gas };
   });
   const stated = equivalence.settings.flatMap(({ plan }) => closureOf(plan).flatMap(assumptionsOf));
   const whole = {
@@ -178,6 +216,6 @@ export function proveEquivalence(
   if (!worst) return whole;
   const { verdict, counterexample, open } = worst;
   if (counterexample) return { ...whole, verdict, counterexample };
-  const reason = `in \`${entries[outcomes.indexOf(worst)].name}\`, ${worst.reason}`;
+  const reason = `in \`${functions[outcomes.indexOf(worst)].name}\`, ${worst.reason}`;
   return { ...whole, verdict, reason, open: open?.with(0, { ...open[0], reason }) };
 }

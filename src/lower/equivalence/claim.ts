@@ -104,8 +104,13 @@ function* endsAlike(
 interface Means {
   readonly rounds?: Rounds;
   readonly products?: SharedProducts;
-  /** Set for a search among the plainest runs, with well-formed calldata, which can refute but not prove. */
+  /** Set for a search among well-formed calldata, which can refute but not prove. */
   readonly isSample?: boolean;
+  /**
+   * Set for a search that leaves out the runs in which the first calls other code and then fails. They
+   * differ mostly by answers that no one callee gives, and would crowd out the rest.
+   */
+  readonly skipsFailedCallers?: boolean;
 }
 
 /** The two runs of one path, which take turns. */
@@ -145,7 +150,7 @@ class Turns {
     then: (machines: Pair<Machine>, path: ClaimPath) => Stage | undefined,
   ): Stage {
     const other = machines[otherSide(side)];
-    const { rounds, products, isSample } = this.means;
+    const { rounds, products, skipsFailedCallers } = this.means;
     const { semantics } = this.start.machines[side];
     const rules = [
       lastMemory,
@@ -164,8 +169,8 @@ class Turns {
       shortcuts: copyLoops,
       after(end, later) {
         const hasFailed = end.outcome!.status !== 'success';
-        // Such runs differ mostly by answers that no one callee gives, and would crowd out the rest.
-        if (isSample && hasFailed && side === 0 && outgoingOf(end).length > 0) return undefined;
+        if (skipsFailedCallers && hasFailed && side === 0 && outgoingOf(end).length > 0)
+          return undefined;
         if (hasFailed) assumePayable(end, later);
         return then(side === 0 ? [end, other] : [other, end], later);
       },
