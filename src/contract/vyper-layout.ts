@@ -39,6 +39,11 @@ function withLength(most: bigint, name: string, element: StorageType, count: big
   return { ...struct, indexed: struct.members[1] };
 }
 
+/** A layout names a type without its module, so the source's own is meant only if it uses no namesake. */
+const isOwnName = (name: string, source: string): boolean =>
+  /^\w+$/.test(name) &&
+  !new RegExp(String.raw`\.\s*${name}\b`).test(source.replace(/^(import|from) .*/gm, ''));
+
 /** The fields of a struct that the source declares, each as it is written. */
 function declaredFields(name: string, source: string): string[][] | undefined {
   const body = new RegExp(
@@ -60,8 +65,11 @@ function sizeOf(text: string, source: string): bigint | undefined {
 function valueTypeNamed(name: string, source: string): ValueType | undefined {
   const elementary = name === 'decimal' ? DECIMAL : parseElementaryType(name);
   if (elementary) return isValueType(elementary) ? elementary : undefined;
+  // From 0.4 on, an imported interface goes by its file.
+  if (/\.(vyi?|json)$/.test(name)) return ADDRESS;
   const declares = (words: string): boolean =>
-    /^\w+$/.test(name) && new RegExp(String.raw`^(?:${words}) .*\b${name}\b`, 'm').test(source);
+    isOwnName(name, source) &&
+    new RegExp(String.raw`^(?:${words}) .*\b${name}\b`, 'm').test(source);
   if (declares('enum|flag')) return UINT256;
   return declares('interface|import|from') ? ADDRESS : undefined;
 }
@@ -91,7 +99,7 @@ function typeNamed(spelled: string, source: string): StorageType | undefined {
         : { kind: 'array', element, length: size })
     );
   }
-  const fields = /^\w+$/.test(text) ? declaredFields(text, source) : undefined;
+  const fields = isOwnName(text, source) ? declaredFields(text, source) : undefined;
   const parts = fields?.map(([name, type]) => [name, typeNamed(type, source)!] as const);
   if (parts) return parts.every(([, type]) => type) ? structOf(parts) : undefined;
   const value = valueTypeNamed(text, source);
@@ -100,16 +108,25 @@ function typeNamed(spelled: string, source: string): StorageType | undefined {
 
 const unknownType = (name: string): ValueType => ({ ...UINT256, standsFor: name });
 
+interface Variable {
+  readonly name: string;
+  readonly entry: Datum;
+  /** The text of the file that declares it, or nothing. */
+  readonly source: string;
+}
+
 /** From 0.4 on, the variables of a module stand under its name. */
-function variablesIn(layout: Datum | undefined): [string, Datum][] {
-  return (layout?.entries() ?? []).flatMap(([name, entry]): [string, Datum][] =>
-    typeof entry.find('type')?.value === 'string' ? [[name, entry]] : variablesIn(entry),
+function variablesIn(layout: Datum | undefined, source: string): Variable[] {
+  return (layout?.entries() ?? []).flatMap(([name, entry]) =>
+    typeof entry.find('type')?.value === 'string'
+      ? { name, entry, source }
+      : variablesIn(entry, ''),
   );
 }
 
-/** `source` is the contract's text, which alone tells what its structs hold. It may be empty. */
-export function vyperFields(layout: Datum | undefined, source: string): StorageField[] {
-  return variablesIn(layout).map(([name, entry]) => {
+/** `ownSource` is the contract's text, which alone tells what its structs hold. It may be empty. */
+export function vyperFields(layout: Datum | undefined, ownSource: string): StorageField[] {
+  return variablesIn(layout, ownSource).map(({ name, entry, source }) => {
     const text = entry.get('type').string();
     const type =
       text === 'nonreentrant lock' ? UINT256 : (typeNamed(text, source) ?? unknownType(text));
@@ -121,9 +138,9 @@ export function vyperFields(layout: Datum | undefined, source: string): StorageF
 export function vyperImmutables(
   layout: Datum | undefined,
   codeLength: number,
-  source: string,
+  ownSource: string,
 ): Immutable[] {
-  return variablesIn(layout).flatMap(([name, entry]) => {
+  return variablesIn(layout, ownSource).flatMap(({ name, entry, source }) => {
     const [start, words] = [
       codeLength + entry.get('offset').count(),
       entry.get('length').count() / 32,

@@ -9,13 +9,17 @@ import { folderWith, kact, kactJson } from '../command.ts';
 test('a layout of 0.4 has modules, and its structs are read from the source', () => {
   const layout = {
     '$.nonreentrant_key': { type: 'nonreentrant lock', slot: 0, n_slots: 1 },
-    ownable: { owner: { type: 'address', slot: 1, n_slots: 1 } },
+    ownable: {
+      owner: { type: 'address', slot: 1, n_slots: 1 },
+      last: { type: 'Order', slot: 40, n_slots: 2 },
+    },
     orders: { type: 'DynArray[Order, 3]', slot: 2, n_slots: 16 },
     grid: { type: 'int8[2][5]', slot: 18, n_slots: 10 },
-    far: { type: 'other.Thing', slot: 28, n_slots: 2 },
+    far: { type: 'Thing', slot: 28, n_slots: 2 },
+    token: { type: '/lib/IERC20.vyi', slot: 30, n_slots: 1 },
   };
   const source =
-    'SIZE: constant(uint256) = 40\nstruct Order:\n    # who\n    owner: address\n\n    note: String[SIZE]  # why\n    paid: bool\nx: uint256\n';
+    'SIZE: constant(uint256) = 40\nstruct Order:\n    # who\n    owner: address\n\n    note: String[SIZE]  # why\n    paid: bool\nstruct Thing:\n    x: uint256\nfar: other.Thing\n';
   const fields = vyperFields(parseJson({ path: 'a.json', text: JSON.stringify(layout) }), source);
   assert.equal(
     fields.map(
@@ -24,9 +28,12 @@ test('a layout of 0.4 has modules, and its structs are read from the source', ()
     [
       '$.nonreentrant_key 0 1 uint',
       'owner 1 1 address',
+      // This and `far` are other modules' structs, which only share their names with the file's.
+      'last 40 1 Order',
       'orders 2 16 struct',
       'grid 18 10 array',
-      'far 28 1 other.Thing',
+      'far 28 1 Thing',
+      'token 30 1 address',
     ],
   );
 });
