@@ -26,10 +26,15 @@ export function kactJson(args, cwd = ROOT) {
   return { status, ...JSON.parse(stdout) };
 }
 
+const scratchFolders: string[] = [];
+process.on('exit', () => {
+  for (const folder of scratchFolders) rmSync(folder, { recursive: true, force: true });
+});
+
 /** A scratch folder with the given files, removed when the process ends. */
 export function folderWith(files) {
   const folder = mkdtempSync(join(tmpdir(), 'kact-test-'));
-  process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
+  scratchFolders.push(folder);
   for (const [name, text] of Object.entries<string>(files)) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
     writeFileSync(join(folder, name), text);

@@ -1,4 +1,4 @@
-// What the README and the course show is run, and every link of the manual leads somewhere.
+// What the README, the manual and the course show is run, and every link of the manual leads somewhere.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'uvu';
@@ -35,12 +35,46 @@ function testSessions(page, text, folder) {
         assert.ok(position >= 0, `"${line}" is not in\n${stdout}${stderr}`);
       }
       const isBad = /^(refuted|vacuous|missed)/m.test(session);
-      assert.is(status, isBad ? 1 : /^unknown/m.test(session) ? 3 : 0);
+      assert.is(status, isBad ? 1 : /^(unknown|bounded)/m.test(session) ? 3 : 0);
     });
   }
 }
 
-testSessions('README.md', read('README.md'), ROOT);
+/** The text before a `diff` fence's change, or after it. */
+const sideOf = (diff, leftOut) =>
+  diff
+    .split(/^/m)
+    .filter((line) => !line.startsWith(leftOut))
+    .map((line) => line.slice(1))
+    .join('');
+
+/**
+ * Follows a page as a reader would. A fence that opens with a comment such as `// Bank.sol` is that
+ * file, and a `diff` fence changes the last file that it fits. A session that names a shipped
+ * example runs in the repository, and any other among the page's files.
+ */
+function testPage(page) {
+  const files = new Map();
+  for (const [fence, tag, body] of read(page).matchAll(/^```(\w+)\n(.*?)^```/gms)) {
+    const name = /^\/\/ (\S+\.\w+)\n/.exec(body)?.[1];
+    if (name) files.set(name, body);
+    if (tag === 'diff') {
+      const [before, after] = [sideOf(body, '+'), sideOf(body, '-')];
+      const [changed, text] = [...files].findLast(([, text]) => text.includes(before));
+      files.set(changed, text.replace(before, after));
+    }
+    if (tag === 'console')
+      testSessions(
+        page,
+        fence,
+        fence.includes(' examples/') ? ROOT : folderWith(Object.fromEntries(files)),
+      );
+  }
+}
+
+const PAGES = ['README.md', ...filesIn('docs', '.md')];
+for (const page of PAGES)
+  if (!page.startsWith('docs/course/') && read(page).includes('```console')) testPage(page);
 
 const course = folderWith({});
 test.before(() => assert.is(kact(['learn', 'start', course]).status, 0));
@@ -61,7 +95,7 @@ for (const [tag, ending] of Object.entries(SOURCES)) {
 }
 
 test('links lead to files', () => {
-  const broken = ['README.md', ...filesIn('docs', '.md')].flatMap((page) =>
+  const broken = PAGES.flatMap((page) =>
     [
       ...read(page)
         .replace(/```.*?```|`[^`\n]*`/gs, '')
