@@ -73,6 +73,8 @@ export interface OpenGoal {
   readonly given?: readonly string[];
   /** A rule that would close the goal if it were true, to start a lemma from. */
   readonly lemma?: string;
+  /** What to do about it, where the obstacle is known. */
+  readonly advice?: string;
 }
 
 /** What a contract's behaviours leave unsaid. */

@@ -29,7 +29,7 @@ export interface Site {
   readonly width?: 'function' | 'contract';
 }
 
-/** What a step is. Each node begins with a `node` step, and each path closes with an `end`. */
+/** What a step is. Each node begins with a `node` step, and each path, or call of a replay, closes with an `end`. */
 export type TraceEvent =
   | { readonly kind: 'node' | 'end' }
   | { readonly kind: 'goal'; readonly requirement: number }
@@ -44,8 +44,9 @@ export type TraceEvent =
 export interface TraceNode extends ProofNode<Text> {
   /** How many steps were kept; at least one. They follow those of the node before it. */
   readonly length: number;
-  /** In a replay, the function that is called. */
+  /** In a replay, the call that is made, and who makes it. */
   readonly label?: Text;
+  readonly sender?: Text;
   /** How the last call on its path ended. */
   readonly outcome?: Text;
   /** Set where its split only turns malformed calldata away. */
@@ -70,6 +71,13 @@ export const COLUMNS = [
 ] as const;
 export type Column = (typeof COLUMNS)[number];
 
+/** A rule whose left side matched, with a condition of it that could not be shown. */
+export interface NearMiss {
+  readonly name: string;
+  readonly isLemma: boolean;
+  readonly lacks: Text;
+}
+
 /** The proof tree of one claim, or the replay of a counterexample. */
 export interface Graph extends ProofTree<Text, Excerpt> {
   readonly nodes: readonly TraceNode[];
@@ -81,6 +89,7 @@ export interface Graph extends ProofTree<Text, Excerpt> {
   /** Site 0 is no instruction. */
   readonly sites: readonly Site[];
   readonly events: readonly TraceEvent[];
+  readonly nearMisses: readonly NearMiss[];
   /**
    * Set where there were too many steps to keep, so that later nodes have only their cases and
    * goals.
@@ -101,12 +110,15 @@ export interface TracedFile {
 export interface Trace {
   /** A list of graphs as gzipped JSON in base64. Absent if no claim was explored. */
   readonly graphs?: string;
+  /** Of all its proof trees together. */
+  readonly paths: number;
   readonly files: readonly TracedFile[];
 }
 
-/** Counterexamples have small addresses, which read better without their zeros. Strings stay. */
-export const withShortAddresses = (text: string): string =>
-  text.replace(
-    /("(?:\\.|[^"\\])*")|\b0x(?=[\da-f]{40}\b)0{8,}(?=[\da-f])/g,
-    (_, quoted?: string) => quoted ?? '0x',
-  );
+/** The paths that a reader is shown, which are all but those that turn malformed calldata away. */
+export function pathsIn({ nodes }: Graph): number {
+  const inner = new Set(nodes.flatMap(({ parents }) => parents));
+  const isTurnedAway = ({ ending, parents }: TraceNode): boolean =>
+    ending === 'impossible' && nodes[parents[0]]?.checksEncoding === true;
+  return nodes.filter((node, i) => !inner.has(i) && !isTurnedAway(node)).length;
+}

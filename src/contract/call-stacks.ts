@@ -3,20 +3,22 @@ import { getOrCompute } from '../base/maps.ts';
 import { type Span, textOf } from '../base/span.ts';
 import type { Code } from '../kernel/evm/index.ts';
 import type { TracedMessage, TraceStep } from '../kernel/proof/index.ts';
-import { declarationsIn, definitionOf, nameOf } from './ast.ts';
-import type { AstNode, CompiledSource, Contract } from './contract.ts';
+import { declarationsIn, definitionOf, holdsCode, nameOf } from './ast.ts';
+import type { CompiledSource, Contract } from './contract.ts';
 import type { SourceFinder } from './source-finder.ts';
 import { rangeOfNode, spanOfBytes, spanOfRange, widthOf } from './source-map.ts';
 
-/** A function or a modifier. */
+/** A function, a modifier, or a variable with its getter and its initial value. */
 interface Routine {
   readonly name: string;
   readonly span: Span;
+  /** Code that names a variable runs nothing of it, unless it is a constant. */
+  readonly runsWhereNamed: boolean;
 }
 
 interface Site {
   readonly span: Span;
-  /** Absent for a variable's getter or its initial value, and for a source without an AST. */
+  /** Absent for a source without a Solidity AST. */
   readonly routine?: Routine;
 }
 
@@ -31,22 +33,20 @@ export interface CallStack extends Site {
   readonly caller?: CallStack;
 }
 
-/** They run without being named. */
-const UNNAMED = ['constructor', 'fallback', 'receive'];
+const FALLBACKS = ['fallback', 'receive'];
 
 const routinesBySource = new WeakMap<CompiledSource, readonly Routine[]>();
+const namersByRoutine = new WeakMap<Routine, readonly Routine[]>();
 const wordsBySpan = new WeakMap<Span, ReadonlySet<string>>();
-
-const isRoutine = ({ nodeType }: AstNode): boolean =>
-  nodeType === 'FunctionDefinition' || nodeType === 'ModifierDefinition';
 
 function routinesIn(source: CompiledSource): readonly Routine[] {
   return getOrCompute(routinesBySource, source, () => {
     const unit = source.ast();
-    return (unit ? declarationsIn(unit) : []).filter(isRoutine).flatMap((node) => {
+    return (unit ? declarationsIn(unit) : []).filter(holdsCode).flatMap((node) => {
       const { start, length } = rangeOfNode(node);
       const span = spanOfBytes(source.file, start, start + length);
-      return span ? { name: nameOf(node), span } : [];
+      const runsWhereNamed = node.nodeType !== 'VariableDeclaration' || node.constant === true;
+      return span ? { name: nameOf(node), span, runsWhereNamed } : [];
     });
   });
 }
@@ -58,8 +58,19 @@ function siteAt(span: Span, contract: Contract): Site {
   return { span, routine: source && routinesIn(source).find(isAround) };
 }
 
-const names = (span: Span, { name }: Routine): boolean =>
+const names = (span: Span, { name, runsWhereNamed }: Routine): boolean =>
+  runsWhereNamed &&
   getOrCompute(wordsBySpan, span, () => new Set(textOf(span).match(/[\w$]+/g))).has(name);
+
+const namersOf = (routine: Routine, { sources }: Contract): readonly Routine[] =>
+  getOrCompute(namersByRoutine, routine, () =>
+    [...sources.values()].flatMap(routinesIn).filter(({ span }) => names(span, routine)),
+  );
+
+function mentionOf({ name }: Routine, { span }: Routine): Span {
+  const start = span.start + textOf(span).lastIndexOf(name);
+  return { file: span.file, start, end: start + name.length };
+}
 
 /** From the innermost call outwards. */
 export function* callsIn(stack: CallStack | undefined): Generator<CallStack> {
@@ -74,8 +85,8 @@ class Follower {
   private readonly entryName: string | undefined;
 
   constructor(
-    contract: Contract | undefined,
-    { selector }: TracedMessage,
+    private readonly contract: Contract | undefined,
+    private readonly selector: bigint | undefined,
     private readonly sender: CallStack | undefined,
   ) {
     const entry = contract?.abi.functions.find((known) => known.selector === selector);
@@ -87,26 +98,49 @@ class Follower {
 
   private isEntry({ name }: Routine): boolean {
     if (this.entryName !== undefined) return name === this.entryName;
-    return !this.current || UNNAMED.includes(name);
+    const isCreation = this.selector === undefined;
+    // The ABI of a library leaves out some of its functions.
+    return isCreation || FALLBACKS.includes(name) || !this.current;
+  }
+
+  /** The calls in progress within this message. */
+  private get running(): CallStack[] {
+    const calls = [...callsIn(this.current)];
+    return this.sender ? calls.slice(0, calls.indexOf(this.sender)) : calls;
+  }
+
+  private callerNaming(routine: Routine): CallStack | undefined {
+    const { running } = this;
+    return (
+      running.find((call) => !widthOf(call.span) && names(call.span, routine)) ??
+      running.find((call) => call.routine && names(call.routine.span, routine))
+    );
+  }
+
+  /** A routine that begins with a call which is inlined has taken no step of its own by then. */
+  private unseenCallerOf(routine: Routine): CallStack | undefined {
+    for (const between of namersOf(routine, this.contract!)) {
+      const caller = this.callerNaming(between);
+      if (caller) return { routine: between, span: mentionOf(routine, between), caller };
+    }
+    return undefined;
   }
 
   /** Nothing if the routine cannot have been entered. */
   private callOf(routine: Routine): Pick<CallStack, 'caller'> | undefined {
-    const calls = [...callsIn(this.current)];
-    const running = this.sender ? calls.slice(0, calls.indexOf(this.sender)) : calls;
-    const resumed = running.find((call) => call.routine === routine);
+    const resumed = this.running.find((call) => call.routine === routine);
     if (resumed) return resumed;
-    const caller =
-      running.find((call) => !widthOf(call.span) && names(call.span, routine)) ??
-      running.find((call) => call.routine && names(call.routine.span, routine));
+    const caller = this.callerNaming(routine);
     if (caller) return { caller };
-    return this.isEntry(routine) ? { caller: this.sender } : this.lastVisits.get(routine);
+    if (this.isEntry(routine)) return { caller: this.sender };
+    const unseen = this.unseenCallerOf(routine);
+    return unseen ? { caller: unseen } : this.lastVisits.get(routine);
   }
 
   /** Nothing for a site in a function that was not entered. */
   follow(site: Site): CallStack | undefined {
     const { routine } = site;
-    if (!routine) return { ...site, caller: this.current?.routine ? this.current : this.sender };
+    if (!routine) return { ...site, caller: this.sender };
     const call = this.callOf(routine);
     if (!call) return undefined;
     this.current = { ...site, caller: call.caller };
@@ -139,7 +173,7 @@ export function callStacksOf(
     const { message, code } = step;
     const start = (): Follower => {
       const sender = message.sender && followers.get(message.sender)?.current;
-      return new Follower(sources.originOf(code)?.contract, message, sender);
+      return new Follower(sources.originOf(code)?.contract, message.selector, sender);
     };
     const follower = getOrCompute(followers, message, start);
     const site = siteOf(step);

@@ -15,20 +15,14 @@ interface Selection {
   readonly shard?: { readonly index: number; readonly count: number };
 }
 
-function leftOutBy(
-  { only, shard }: Selection,
-  results: readonly Result[],
-  files: readonly ReportedFile[],
-): string[] {
-  const skipsInvariants =
-    results.some(({ kind }) => kind === 'test') &&
-    files.some(({ text }) => /^\s*function\s+invariant/m.test(text));
+function leftOutBy({ only, shard }: Selection, results: readonly Result[]): string[] {
+  const hasTests = results.some(({ kind }) => kind === 'test');
   return [
     ...(only ? [`Only names that match ${only.join(' or ')} were checked.`] : []),
     ...(shard && shard.count > 1
       ? [`This is shard ${shard.index} of ${shard.count}; the others are left out.`]
       : []),
-    ...(skipsInvariants ? ['The invariant_ tests are left out; kact fuzz runs them.'] : []),
+    ...(hasTests ? ['Any invariant_ tests are left out; kact fuzz runs them.'] : []),
   ];
 }
 
@@ -74,7 +68,7 @@ export class ReportBuilder {
       title: basename(resolve(path)),
       version: manifest.version,
       files,
-      leftOut: leftOutBy(selection, results, files),
+      leftOut: leftOutBy(selection, results),
       gaps: all.flatMap(({ coverage }) => (coverage && coverageText(coverage)) || []),
       results: results.map((result, i) => {
         const trace = this.traces.get(result);
@@ -83,7 +77,12 @@ export class ReportBuilder {
         const portable = JSON.parse(JSON.stringify(result), (key, value: unknown) =>
           key === 'file' && typeof value === 'string' ? portablePath(value) : value,
         ) as Result;
-        return { ...trace, result: portable, files: trace?.files.map(({ index }) => index) ?? [] };
+        return {
+          paths: result.paths,
+          ...trace,
+          result: portable,
+          files: trace?.files.map(({ index }) => index) ?? [],
+        };
       }),
     };
   }

@@ -37,6 +37,12 @@ export const NO_STEPS = 'There are no steps to show: this result has no proof tr
 /** A reader's place: a graph, the last node of a path in it, a node of that path, and its step. */
 export type Bookmark = Readonly<Record<'claim' | 'path' | 'node' | 'step', number>>;
 
+export interface RuleUse {
+  readonly fired: readonly string[];
+  /** Those that matched, each with the condition that kept it from firing. Lemmas come first. */
+  readonly missed: readonly string[];
+}
+
 /** One result's graphs, each with the reader's place in it. */
 export class Proof {
   /** The graph in view. */
@@ -95,13 +101,20 @@ export class Proof {
     this.since = this.walk.steps === steps && this.walk.step > step ? step : undefined;
   }
 
-  /** The simplifications and lemmas that were applied in any of its claims. */
-  get rulesFired(): string[] {
-    return listed(
+  /** What the simplifications and lemmas did in any of its claims. */
+  get ruleUse(): RuleUse {
+    const fired = listed(
       this.graphs.flatMap(({ events, texts }) =>
         events.flatMap((event) => (event.kind === 'rewrite' ? texts[event.title] : [])),
       ),
     );
+    const misses = this.graphs
+      .flatMap(({ nearMisses, texts }) =>
+        nearMisses.map((miss) => ({ ...miss, lacks: texts[miss.lacks] })),
+      )
+      .sort((a, b) => Number(b.isLemma) - Number(a.isLemma));
+    const missed = misses.map(({ name, lacks }) => `${name} needs ${lacks}`);
+    return { fired, missed: [...new Set(missed)] };
   }
 
   get bookmark(): Bookmark {

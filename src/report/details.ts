@@ -13,7 +13,6 @@ const VERDICTS: readonly Verdict[] = [
   'unknown',
 ];
 const MAX_SHOWN_CONDITIONS = 12;
-const MANY_PATHS = 100;
 const SLOW_SECONDS = 10;
 
 /** What a lemma's counterexample calls the two values. */
@@ -166,8 +165,7 @@ export function adviceFor({
   step,
   campaign,
   mend,
-  paths,
-  open,
+  open = [],
   claims,
 }: Result): string | undefined {
   const wrong =
@@ -193,14 +191,7 @@ export function adviceFor({
       : 'Its reason says what was left untested.';
   if (step)
     return 'If the state before the call cannot be reached, add an invariant that rules it out.';
-  if (reason.includes('time limit'))
-    return paths >= MANY_PATHS
-      ? `The time went on ${paths} paths. Raise --timeout, or cut them down with conditions or a loop invariant.`
-      : 'Its paths are few, so the time went on their steps and goals. Raise --timeout, or split it into smaller claims.';
-  if (!reason.startsWith('could not show')) return 'Its reason says what stopped the proof.';
-  if (open?.at(0)?.lemma)
-    return 'State the open goal as a lemma, or add the condition that it lacks.';
-  return /\b(loop|round)\b/.test(reason)
-    ? 'Correct the `loop` section, or add a line to it that rules this case out.'
-    : 'Add the condition that it lacks.';
+  const [goal] = open;
+  if (goal?.lemma) return 'State the open goal as a lemma, or add the condition that it lacks.';
+  return goal?.advice ?? 'Its reason says what stopped the proof.';
 }

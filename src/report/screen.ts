@@ -1,8 +1,8 @@
 // What the terminal debugger draws, as lines of text.
 import { host } from '#host';
 import type { Style } from '../base/host.ts';
+import { withShortNumbers } from '../base/numerals.ts';
 import { isFailing } from '../base/proof-tree.ts';
-import { withShortAddresses } from '../base/trace.ts';
 import { COMMANDS, keyName } from './commands.ts';
 import type { Proof, ReportedFile } from './data.ts';
 import { detailsOf, toneOf } from './details.ts';
@@ -137,7 +137,7 @@ function panelOf(name: PanelName, proof: Proof, view: StepView): Panel {
         pairs(
           detailsOf(proof.reported.result).map(({ label, text }) => [
             label,
-            withShortAddresses(text),
+            withShortNumbers(text),
           ]),
           8,
         ),

@@ -1,5 +1,6 @@
 // What one step shows, as texts.
-import { type Excerpt, type TraceEvent, withShortAddresses } from '../base/trace.ts';
+import { withShortNumbers } from '../base/numerals.ts';
+import type { Excerpt, TraceEvent } from '../base/trace.ts';
 import type { Walk } from './walk.ts';
 
 export interface PanelRow {
@@ -122,7 +123,7 @@ function goalAccount(walk: Walk, requirement: number): Account {
   ]);
   return {
     kind: tree.isOpenGoal(step) ? (isReplay ? 'goal fails' : 'goal not shown') : 'goal holds',
-    title: withShortAddresses(statement),
+    title: withShortNumbers(statement),
     details: isReplay ? [] : [['goal', tree.text(holds)], ...parts, rewritesBefore(walk)],
     spec: place,
   };
@@ -139,6 +140,21 @@ function accountOf(walk: Walk): Account {
   return { kind, title: tree.labelOf(node), details: [rewritesBefore(walk)] };
 }
 
+/** In a replay, the call that a step belongs to. */
+function callDetails({ tree, node }: Walk): Detail[] {
+  const { label, sender } = tree.nodes[node];
+  return [
+    ['call', tree.text(label)],
+    ['from', tree.text(sender)],
+  ];
+}
+
+/** Marks what the call has changed, and puts that first. */
+const changesFirst = (storage: readonly PanelRow[]): PanelRow[] =>
+  storage
+    .map((row) => ({ ...row, isNew: row.aside !== undefined }))
+    .sort((a, b) => Number(b.isNew) - Number(a.isNew));
+
 /** `since` is the step to mark changes against. */
 export function viewOf(
   walk: Walk,
@@ -146,6 +162,8 @@ export function viewOf(
 ): StepView {
   const { tree, step } = walk;
   const account = accountOf(walk);
+  // The steps around a call of a replay speak of the call as a whole.
+  const isOfCall = tree.graph.kind === 'replay' && !('title' in tree.eventAt(step));
   const entries = (panel: StatePanel): PanelRow[] => {
     const earlier = new Set(linesAt(walk, panel, since).map(({ key }) => key));
     return linesAt(walk, panel, step).map((line) => ({ ...line, isNew: !earlier.has(line.key) }));
@@ -154,13 +172,15 @@ export function viewOf(
   const isGoal = tree.eventAt(step).kind === 'goal';
   return {
     ...account,
-    details: account.details.filter(([, text]) => text),
+    details: [...account.details, ...(isOfCall ? callDetails(walk) : [])].filter(
+      ([, text]) => text,
+    ),
     tone: isGoal ? (tree.isOpenGoal(step) ? 'bad' : 'good') : 'plain',
     frames: tree.groups(tree.at('frames', step), 1).flat().reverse(),
     gas: gasTerm && gas ? `${gas} + ${gasTerm}` : gasTerm || String(gas),
     stack: entries('stack'),
     memory: entries('memory'),
-    storage: entries('storage'),
+    storage: isOfCall ? changesFirst(entries('storage')) : entries('storage'),
     conditions: entries('conditions'),
   };
 }

@@ -1,14 +1,15 @@
 // A proof's tree, ready to be read: its steps by number, and its nodes laid out in rows.
+import { withShortNumbers } from '../base/numerals.ts';
 import { isFailing, isShown, type PathEnd } from '../base/proof-tree.ts';
 import {
   type Column,
   COLUMNS,
   type Graph,
   type List,
+  pathsIn,
   type Site,
   type TraceEvent,
   type TraceNode,
-  withShortAddresses,
 } from '../base/trace.ts';
 
 /**
@@ -93,7 +94,7 @@ export class TreeLayout {
       Math.min(nodes[a].parents.length, 2) - Math.min(nodes[b].parents.length, 2) ||
       weights[a] - weights[b];
     for (const children of [...this.next, ...this.below]) children.sort(mainLast);
-    this.paths = this.next.filter(({ length }) => length === 0).length;
+    this.paths = pathsIn(graph);
   }
 
   private sharedAncestor(a: number, b: number): number {
@@ -132,7 +133,7 @@ export class TreeLayout {
   }
 
   text(index = 0): string {
-    return withShortAddresses(this.graph.texts[index]);
+    return withShortNumbers(this.graph.texts[index]);
   }
 
   /** The list's texts, in groups of a size. */
@@ -161,7 +162,7 @@ export class TreeLayout {
   endingOf(node: number): string {
     const { ending, note, outcome } = this.nodes[node];
     if (isFailing(ending))
-      return `${ending === 'refuted' ? 'fails' : ending}: ${withShortAddresses(note ?? '')}`;
+      return `${ending === 'refuted' ? 'fails' : ending}: ${withShortNumbers(note ?? '')}`;
     return note ?? ENDINGS[ending] ?? this.text(outcome);
   }
 }

@@ -59,11 +59,11 @@ export class Walk {
     this.owners = route.flatMap((at) => nodes[at].steps.map(() => at));
   }
 
-  /** Selects a node, at its fault if it has one. */
+  /** Selects a node, at its fault if it has one. A call of a replay is shown once it has ended. */
   visit(node: number): void {
     this.select(node);
     const { ending, steps } = this.tree.nodes[node];
-    if (!isFailing(ending)) return;
+    if (!isFailing(ending) && this.tree.graph.kind === 'proof') return;
     const goal = steps.findIndex((step) => this.tree.isOpenGoal(step));
     this.position += goal >= 0 ? goal : steps.length - 1;
   }

@@ -44,7 +44,10 @@ export function counterexampleTo(
   settings: ProofSettings,
   callees = [PLAIN_CALLEES, CALLING_BACK],
 ): Counterexample | undefined {
-  const [proof, budget] = [new ClaimProof(claim, settings), budgetOf(settings)];
+  // Only the replay is ever shown.
+  const observer: ProofSettings['observer'] = (tree, ...rest) =>
+    tree.kind === 'replay' ? settings.observer?.(tree, ...rest) : undefined;
+  const [proof, budget] = [new ClaimProof(claim, { ...settings, observer }), budgetOf(settings)];
   for (const narrowing of callees) {
     const findings = proof.explore(
       tacticsFor({ loopBound: settings.loopBound, usesShortcuts: true, narrowing }),

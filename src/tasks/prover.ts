@@ -1,12 +1,24 @@
 // Loads a job and runs its tasks, one request at a time.
 import { observeInto } from '../base/disk.ts';
 import { faultOf } from '../base/processes.ts';
-import type { Result } from '../kernel/proof/index.ts';
+import type { Counterexample, Result } from '../kernel/proof/index.ts';
 import type { Snapshot } from '../run/plan.ts';
 import type { Requests } from '../run/requests.ts';
 import { type Tasks, tasksOf } from './jobs.ts';
 import { planOf } from './planner.ts';
 import { attemptTask, type Task } from './task.ts';
+
+function stepNotice(name: string, { state, calls, failure }: Counterexample): string {
+  const lines = [
+    `${name}: a step fails, and calls from deployment that lead to it are being sought`,
+    `fails  ${failure?.statement}`,
+    ...state.map((given) => `given  ${given.name} = ${given.value}`),
+    ...calls.map(({ call, sender }) =>
+      sender ? `call   ${call} from ${sender}` : `then   ${call}`,
+    ),
+  ];
+  return lines.join('\n    ');
+}
 
 /** What a prover answers. It keeps the job that it has loaded last. */
 export function proverHandlers(
@@ -55,7 +67,9 @@ export function proverHandlers(
         isTraced && sources
           ? new (await import('../tools/trace/tracer.ts')).Tracer(sources, gzip)
           : undefined;
-      return attemptTask(all[index], { ...snapshot.job.options, timeout, tracer }, (need) => {
+      const onFailingStep = (step: Counterexample): void => notify(stepNotice(name, step));
+      const settings = { ...snapshot.job.options, timeout, tracer, onFailingStep };
+      return attemptTask(all[index], settings, (need) => {
         if (!results.has(need))
           throw new Error(`${name} does not list ${need.name} among its needs`);
         return results.get(need)!;

@@ -90,7 +90,7 @@ export function attemptTask(
     const run = (): readonly [Outcome, Attempt['trace']] => {
       const own = { ...settings, tables: TABLES, observer: tracer?.observer };
       const found = task.run(own, (need) => recalled(resultOf(need)));
-      return [found, tracer?.traceOf(found)];
+      return [found, tracer?.traceOf(found, task.kind !== 'test')];
     };
     const [found, trace] = withSlotGuesser(task.sources?.guessSlot, () => withOwnHashes(run));
     let outcome = reported(found);

@@ -65,6 +65,8 @@ export async function loadTests(
   const names = givenNames ?? namesToProve(halmos);
   const needs = (sources: readonly SourceUnit[]): SourceUnit[] => {
     const searched = sources.filter(({ file }) => filter.searches(file));
+    if (!givenNames && !only && sourcesWithTests(searched, /^invariant/, only).length > 0)
+      options.notify?.('The invariant_ tests are left out; kact fuzz runs them.');
     return withNamedSources(sourcesWithTests(searched, names.any, only), sources);
   };
   const project = await loadProject(path, { ...options, needs, isForTests: true });

@@ -60,6 +60,8 @@ export class Induction {
       groundwork,
       setting: { plan },
     } = this;
+    const step = this.breakingRun();
+    if (step) groundwork.settings.onFailingStep?.(step);
     const rest = groundwork.searchSettings();
     const isComplete = this.checkWhile(() => !rest.budget.isSpent, rest);
     const failing = this.checked
@@ -72,6 +74,12 @@ export class Induction {
     const setting = groundwork.settingOf(plan, [], 'refuting');
     return searchSequences(setting, suspects, groundwork.searchSettings());
   });
+
+  /** A run that breaks the first step that is not proved, from a state that may be out of reach. */
+  breakingRun(): Counterexample | undefined {
+    const { outcome, step } = this.failure!;
+    return step.isOwnCall ? undefined : (outcome.counterexample ?? this.runAgainst(step));
+  }
 
   /** Gives whether no step is left. */
   private checkWhile(goesOn: () => boolean, settings: Budgeted): boolean {

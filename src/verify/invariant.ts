@@ -23,9 +23,7 @@ function unproved(plan: InvariantPlan, induction: Induction, groundwork: Groundw
   const parts = induction.checked.map(partOf);
   if (counterexample) return { ...common, verdict: 'refuted', counterexample, parts };
 
-  const breaking = step.isOwnCall
-    ? undefined
-    : (outcome.counterexample ?? induction.runAgainst(step));
+  const breaking = induction.breakingRun();
   const searched =
     length > 0
       ? `; no sequence of up to ${length} call${length === 1 ? '' : 's'} from deployment was found to break it`

@@ -215,6 +215,8 @@ export function proveScript(script: Script, context: Context, given: ProofSettin
   const whole = combined([...results, ...doubts], script.restsOn);
   const broken = results.findIndex(({ outcome }) => outcome.verdict === 'refuted');
   const isStep = script.history.length > 0 && broken >= 0 && !script.parts[broken].isEssential;
+  const step = isStep && results[broken].outcome.counterexample;
+  if (step) settings.onFailingStep?.(step);
   return {
     ...whole,
     ...(isStep && fromDeployment(parts[broken], budgeted(settings, SHARE))),

@@ -119,7 +119,7 @@ test('a clock that passes the time limit makes a result unknown', async () => {
   const reasons = (await resultsOf('calls', 120, () => 121)).map(
     ({ verdict, reason }) => `${verdict}: ${reason}`,
   );
-  assert.equal([...new Set(reasons)], ['unknown: the time limit was reached']);
+  for (const reason of reasons) assert.match(reason, /^unknown: the time limit was reached/);
 });
 
 test('a limit on work ends a result although no time passes', async () => {

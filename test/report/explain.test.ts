@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { withShortAddresses } from '../../src/base/trace.ts';
+import { withShortNumbers } from '../../src/base/numerals.ts';
 import { load } from '../../src/index.ts';
 import { quickFix } from '../../src/lsp/quick-fix.ts';
 import { comment, identifier } from '../../src/tools/export/solidity.ts';
@@ -32,6 +32,8 @@ contract Shop {
         return (type(uint256).max, type(int8).min, 1.5 ether, 2 days, address(0));
     }
     function height(Block calldata block) external pure returns (uint256) { return block.number; }
+    function lucky(uint256 n) external pure returns (bool) { return sha256(abi.encode(n)) == bytes32(uint256(5)); }
+    function exact() external view returns (bool) { return gasleft() == 12345; }
     function thrice(uint128 n) external pure returns (uint256 total) {
         unchecked { for (uint256 i; i < n; i++) total += 3; }
     }
@@ -93,6 +95,8 @@ const SPECS = [
     BUY.credit,
     'storage\n    sold |-> Sold => 7',
   ),
+  behaviour('lucky', 'lucky(uint256 n)', FREE, 'if\n    VCallDepth < 1024', 'returns false'),
+  behaviour('exact', 'exact()', FREE, 'returns false'),
   loop('at-entry', 'i <= n', 'total == 3 * i + 1'),
   loop('not-kept', 'i <= n', 'total == 2 * i'),
   loop('too-weak', 'total == 3 * i'),
@@ -159,6 +163,14 @@ for (const [name, reason] of Object.entries({
   });
 }
 
+test('an open goal names its obstacle, and gets no lemma that is false of other numbers', () => {
+  const [[hash], [gas]] = [resultOf('lucky').open, resultOf('exact').open];
+  assert.match(hash.reason, 'a built-in function');
+  assert.is(hash.lemma, undefined);
+  assert.match(gas.reason, 'some amount of gas');
+  assert.match(gas.advice, 'Add a condition on the gas');
+});
+
 test('with the optimizer on, each test is blamed for its own line', () => {
   const checks = [600, 500, 400].map(
     (limit) =>
@@ -224,6 +236,32 @@ returns Word mod pow160
   assert.equal(kactJson(['prove', '--jobs', '1'], folder).coverage[0].uncoveredInputs, []);
 });
 
+test('a proof that runs out of time says what took it', async () => {
+  const folder = folderWith({
+    'Shop.sol': `pragma solidity ^0.8.20;
+contract Shop {
+    mapping(uint256 => uint256) links;
+    function cubes(uint64 a, uint64 b, uint64 c) external pure returns (bool) {
+        unchecked { return (uint256(a) + 1) ** 3 + (uint256(b) + 1) ** 3 == uint256(c) ** 3; }
+    }
+    function chase(uint256 x) external view {
+        for (uint256 i; i < 40; i++) {
+            if (links[x] > x) x = links[x]; else x = links[i];
+        }
+    }
+}`,
+    'shop.act':
+      behaviour('cubes', 'cubes(uint64 a, uint64 b, uint64 c)', FREE, 'returns false') +
+      behaviour('chase', 'chase(uint256 x)', FREE),
+  });
+  const suite = await load(folder, { jobs: 1, cache: false, workLimit: 0.1 });
+  const [[cubes], [chase]] = (await suite.prove()).map(({ open }) => open);
+  assert.match(cubes.reason, 'the time limit was reached while showing that returns false');
+  assert.match(cubes.advice, 'as a lemma');
+  assert.match(chase.reason, 'on too many paths');
+  assert.match(chase.source.lineText, 'if (links[x] > x)');
+});
+
 test('the library names a wrong option', async () => {
   const faultOf = (options) => load('.', options).catch(({ message }) => message);
   assert.match(await faultOf({ job: 2 }), 'Did you mean `jobs`?');
@@ -238,7 +276,7 @@ test('exported tests keep text apart that is not ASCII', () => {
 
 test('a string that looks like an address is not shortened', () => {
   const address = `0x${'1001'.padStart(40, '0')}`;
-  assert.is(withShortAddresses(`"${address}", ${address}`), `"${address}", 0x1001`);
+  assert.is(withShortNumbers(`"${address}", ${address}`), `"${address}", 0x1001`);
 });
 
 test.run();

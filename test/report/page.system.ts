@@ -6,10 +6,13 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { kact } from '../command.ts';
 import { launchBrowser } from './browser.ts';
+import { depotFolder, forgeFolder, LOOKALIKE } from './projects.ts';
 import { CONTROLS, lineOf, MARKUP, tillFolder } from './till.ts';
 
 const folder = tillFolder();
-const url = pathToFileURL(join(folder, 'kact-report.html')).href;
+const urlIn = (place, file = 'kact-report.html') => pathToFileURL(join(place, file)).href;
+const url = urlIn(folder);
+const depot = depotFolder();
 let browser;
 let page;
 let troubles;
@@ -25,8 +28,17 @@ async function pick(name) {
   await shown(name);
 }
 
+async function inDepot(name) {
+  await page.goto(`${urlIn(depot)}#result=Depot.${name}`);
+  await shown(`Depot.${name}`);
+}
+
+const textsOf = async (selector) =>
+  (await page.locator(selector).allInnerTexts()).map((text) => text.replace(/\s+/g, ' ').trim());
+
 test.before(async () => {
   assert.is(kact(['report', '--junit', 'junit.xml'], folder).status, 1);
+  assert.is(kact(['report', '--jobs', '1'], depot).status, 1);
   browser = await launchBrowser();
 });
 
@@ -35,10 +47,7 @@ test.before.each(async () => {
   troubles = [];
   page.on('pageerror', (error) => troubles.push(error.message));
   page.on('console', (message) => troubles.push(message.text()));
-  page.on(
-    'request',
-    (request) => request.url().split('#')[0] === url || troubles.push(request.url()),
-  );
+  page.on('request', (request) => request.isNavigationRequest() || troubles.push(request.url()));
   await page.goto(url);
 });
 
@@ -184,12 +193,110 @@ inPage('a narrow screen shows the controls and the current line together', async
 
 inPage('the banner says what a run left out', async () => {
   kact(['report', '--only', 'Till.pay', '--shard', '2/2', '--out', 'part.html'], folder);
-  const part = await browser.newPage();
-  await part.goto(pathToFileURL(join(folder, 'part.html')).href);
-  assert.match(
-    await part.locator('.lead').textContent(),
-    /Nothing was checked.*Till.pay.*shard 2 of 2/,
+  await page.goto(urlIn(folder, 'part.html'));
+  assert.match(await textOf('.lead'), /Nothing was checked.*Till.pay.*shard 2 of 2/);
+});
+
+inPage('the banner names assumed conditions and a false lemma', async () => {
+  await page.goto(urlIn(depot));
+  assert.match(await textOf('.lead'), /if lines of 1 behaviour are assumed.*doubling.*refuted/);
+  assert.match(await textOf('.sheet'), 'x < 10');
+  await inDepot('steps');
+  assert.match(await textOf('.verdict'), 'doubling is refuted');
+});
+
+inPage('a link names its result, also in another report', async () => {
+  await pick('Till.pay');
+  await page.goto(urlIn(depot) + new URL(page.url()).hash);
+  assert.match(await textOf('.lead'), 'no result named Till.pay');
+});
+
+inPage('the overview and the result count the same paths', async () => {
+  const count = async (selector) => /(\d+) paths/.exec(await textOf(selector))[1];
+  const listed = await count('tr:has(a:text-is("Till.pay"))');
+  await pick('Till.pay');
+  assert.equal([await count('main header'), await count('.paths h3')], [listed, listed]);
+  assert.is(await page.locator('.node:not([aria-expanded])').count(), Number(listed));
+});
+
+inPage('a sequence is replayed with the arguments that are listed', async () => {
+  await inDepot('never-ships');
+  const listed = (await textsOf('.verdict dd')).filter((text) => /^Depot\.\w+\(/.test(text));
+  assert.is(listed.length, 5);
+  assert.equal(
+    await textsOf('.node code'),
+    listed.map((call) => call.replace(/\w+: /g, '')),
   );
+});
+
+inPage('a call shows its sender, its arguments and the state after it, changes first', async () => {
+  await inDepot('never-ships');
+  await page.getByRole('treeitem').filter({ hasText: 'Depot.fill' }).click();
+  const sender = /from (\w+)/.exec(await textOf('.now'))[1];
+  assert.match(await textOf('.now'), 'Depot.fill(42)');
+  assert.match(await textOf('.verdict'), `Depot.fill(amount: 42) from ${sender}`);
+  assert.equal(await textsOf('.storage .values > div'), [
+    `stock[${sender}] 42was 0`,
+    `ghost filled[${sender}] 42was 0`,
+    'stage 1',
+  ]);
+  assert.is(await page.locator('.storage .new').count(), 2);
+});
+
+inPage("an invariant's parts are a table of functions", async () => {
+  await inDepot('never-ships');
+  const rows = await textsOf('.parts tr');
+  assert.ok(rows.some((row) => row.startsWith('proved open()')));
+  assert.ok(rows.some((row) => row.startsWith('unknown ship()')));
+});
+
+inPage(
+  'an unknown shows its goal in full, the advice, and the rules that nearly fired',
+  async () => {
+    await inDepot('steps');
+    assert.match(
+      await textOf('.verdict'),
+      /goal sumTo\(n\).*next State the open goal.*fired .*nearly tail needs n > 99/,
+    );
+    const isCutOff = (selector) =>
+      page.locator(selector).evaluate((box) => box.scrollHeight > box.clientHeight);
+    assert.not.ok(await isCutOff('.now'));
+    const advice = await page.getByText('State the open goal').boundingBox();
+    const box = await page.locator('.verdict').boundingBox();
+    assert.ok(advice.y + advice.height <= box.y + box.height);
+  },
+);
+
+inPage('a string that looks like an address is shown as it is', async () => {
+  await inDepot('label');
+  assert.match(await textOf('.verdict'), `expected "0x1001" actual "${LOOKALIKE}"`);
+});
+
+inPage("a long path does not hide the file's name", async () => {
+  await inDepot('label');
+  assert.match(await textOf('.source h3'), /^Source Depot.sol:\d+ in contracts/);
+});
+
+inPage('a large number has one spelling, and chop is explained', async () => {
+  await pick('Till.double');
+  assert.match(await textOf('.verdict'), 'price: 2 ^ 255');
+  await inDepot('twice');
+  await page.keyboard.press('End');
+  assert.match(await textOf('.now'), 'chop(x) is x modulo 2 ^ 256');
+});
+
+inPage("a test that uses forge-std opens at its own line, and not at the library's", async () => {
+  const project = forgeFolder();
+  const { stderr } = kact(['report', '--tests', '--jobs', '1'], project);
+  assert.match(stderr, 'invariant_ tests are left out');
+  await page.goto(urlIn(project));
+  assert.match(await textOf('.lead'), 'invariant_ tests are left out');
+  assert.not.match(await textOf('.coverage'), 'forge-std');
+  await pick('JarTest.test_keeps');
+  assert.match(await textOf('.source .current'), 'assertEq(jar.held(), amount)');
+  await pick('JarTest.test_takes');
+  assert.match(await textOf('.source .current'), 'require(amount != 77');
+  assert.match(await textOf('.verdict'), /called at check\(amount\);.* jar.put\(amount\);/);
 });
 
 test.run();

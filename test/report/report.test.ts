@@ -162,8 +162,8 @@ test('loops show their rounds, or their way back under an invariant', async () =
   const { walk } = await open('Till.count-unrolled');
   assert.is(drawn(walk)[walk.row], 'n > 4  (round 5) | bounded: a loop was followed for 4 rounds');
   assert.equal(drawn((await open('Till.count')).walk).slice(3), [
-    '  i < n | back at the head of the loop',
-    'i >= n | succeeds',
+    '  n > i | back at the head of the loop',
+    'n <= i | succeeds',
   ]);
 });
 
@@ -187,9 +187,9 @@ test('merged paths are drawn once, and can be walked through either case', async
 test('an invariant opens on the calls that break it, and keeps the claim of each function', async () => {
   const proof = await open('Latch.turns-once');
   assert.equal(drawn(proof.walk), [
-    'Latch.constructor | succeeds',
-    'Latch.turn | succeeds',
-    'Latch.turn | fails: turns <= 1 after these calls',
+    'Latch.constructor() | succeeds',
+    'Latch.turn() | succeeds',
+    'Latch.turn() | fails: turns <= 1 after these calls',
   ]);
   assert.equal(values(viewOf(proof.walk).storage), ['turns = 2']);
   assert.ok(proof.graphs.some(({ kind, title }) => kind === 'proof' && title.includes('turn(')));

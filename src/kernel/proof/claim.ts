@@ -33,6 +33,8 @@ export interface RunSoFar {
   }[];
 }
 
+export type Narration = (story: Counterexample, soFar: RunSoFar) => void;
+
 /** Something that must hold where it is required. */
 export interface Obligation {
   readonly holds: Bool;
@@ -65,8 +67,8 @@ export interface ClaimPath extends Path {
   stopAtBound(reason: string): void;
   /** Gives a node a name for the goals that are shown. */
   name(term: Term, name: string): void;
-  /** Adds to the story of a counterexample. Only a replay calls `tell`. */
-  narrate(tell: (story: Counterexample, soFar: RunSoFar) => void): void;
+  /** Adds to the story of a counterexample, now or once it has failed. Only a replay calls `tell`. */
+  narrate(tell: Narration, when?: 'last'): void;
 }
 
 /** What the caller of the outermost message may give too little of. */

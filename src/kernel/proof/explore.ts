@@ -28,6 +28,7 @@ import { siteOf } from './loops.ts';
 import { type Branch, isAt, type Join, mergeBranches } from './merge.ts';
 import { Restart, tracked } from './shortcut.ts';
 import { SideGoals } from './side-goals.ts';
+import { SplitCounts } from './split-counts.ts';
 import { starving } from './starvation.ts';
 import {
   afterDecision,
@@ -106,11 +107,15 @@ class Finished extends Error {}
 
 /** The same logic, which tells the tree's watcher of each rewrite too. */
 function watched({ rewriting, budget }: Logic, builder: TreeBuilder): Logic {
+  const missed: RewriteObserver['missed'] = (rule, subject, condition) => {
+    rewriting.observer?.missed?.(rule, subject, condition);
+    builder.watcher?.missed(rule, subject, condition);
+  };
   const applied: RewriteObserver['applied'] = (rule, before, after) => {
     rewriting.observer?.applied(rule, before, after);
     builder.watcher?.rewrote(builder.current, rule, before, after);
   };
-  return { rewriting: { ...rewriting, observer: { ...rewriting.observer, applied } }, budget };
+  return { rewriting: { ...rewriting, observer: { applied, missed } }, budget };
 }
 
 function endingAfter(machine: Machine | undefined): PathEnd {
@@ -129,6 +134,7 @@ class Explorer implements PathOwner, GoalOwner {
   readonly builder: TreeBuilder;
   private readonly waiting: (Job | Meeting)[] = [];
   private readonly goals: Goals;
+  private readonly splits: SplitCounts;
   readonly sideGoals: SideGoals;
   readonly path: SymbolicPath;
   readonly heuristics: Heuristics;
@@ -178,6 +184,7 @@ class Explorer implements PathOwner, GoalOwner {
       options.hurriesSideGoals === true,
       (assumption) => this.noteReason(assumption),
     );
+    this.splits = new SplitCounts(claim);
     this.goals = new Goals(claim, this, options.observer);
   }
 
@@ -193,7 +200,10 @@ class Explorer implements PathOwner, GoalOwner {
       this.goals.settlePostponed();
     } catch (error) {
       if (error instanceof TimeoutError) {
-        this.noteOpen({ reason: error.message, source: this.source() });
+        this.noteOpen(
+          this.goals.interrupted(error.message) ??
+            this.splits.interrupted(error.message, this.source()),
+        );
       } else if (!(error instanceof Finished)) throw error;
     }
     const explained = (goals: readonly OpenGoal[]): OpenGoal[] =>
@@ -376,6 +386,7 @@ class Explorer implements PathOwner, GoalOwner {
     if (machine?.task?.kind === 'unknownCall') this.findings.metUnknownCode = true;
     const site = (job.site =
       machine && !machine.outcome && !machine.task ? siteOf(machine) : undefined);
+    if (site !== undefined) this.splits.count(site, machine!.frame!);
     const earlier = site === undefined ? undefined : visits.get(site);
     // A path that has been here before leaves the loop first, so that short counterexamples come
     // before long ones.

@@ -7,7 +7,7 @@ import { type Answer, slices } from '../logic/smt/index.ts';
 import { and, type Bool, conjuncts, type Model, not, print, type Term } from '../term/index.ts';
 import type { Claim, Obligation } from './claim.ts';
 import type { Heuristics } from './heuristics.ts';
-import { obstacleTo, usesDefinedFunction } from './obstacle.ts';
+import { adviceOnArithmetic, type Obstacle, obstacleTo, usesDefinedFunction } from './obstacle.ts';
 import { replay, replayWitness } from './replay.ts';
 import type { SideGoals } from './side-goals.ts';
 import { lemmaSkeleton } from './skeleton.ts';
@@ -45,8 +45,13 @@ interface Pending {
 const MAX_POSTPONED = 24;
 const MAX_REMEMBERED_PARTS = 4;
 
+/** The conditions that bear on a goal. All do on one that is plainly false. */
+const givenFor = (goal: Bool, conditions: readonly Bool[]): readonly Bool[] =>
+  goal === false ? conditions : slices.near(conditions, goal);
+
 export class Goals {
   private readonly postponed: Pending[] = [];
+  private inHand: Pending | undefined;
 
   constructor(
     private readonly claim: Claim,
@@ -102,8 +107,9 @@ export class Goals {
     }
   }
 
-  private settle({ obligation, goal, source }: Pending, answer: Answer): void {
-    const { statement, span, isDefinedness } = obligation;
+  private settle(pending: Pending, answer: Answer): void {
+    const { obligation, goal } = pending;
+    const { statement, isDefinedness } = obligation;
     if (answer.kind === 'unsat') {
       goal.closedBy = 'solver';
       return;
@@ -120,32 +126,69 @@ export class Goals {
     if (model && !isDefinedness)
       this.tryToRefute(model, [...path.knowledge.conditions, failure], answer.kind === 'sat');
     const { conditions } = path.knowledge;
-    const given = goal.holds === false ? conditions : slices.near(conditions, goal.holds);
-    let why = answer.kind === 'unknown' ? answer.reason : 'it rests on a side goal';
-    if (answer.kind === 'sat') {
-      const small = this.owner.heuristics.shrink(answer.model, [...conditions, failure]);
-      why = obstacleTo(obligation, goal.holds, given, small, this.textOf);
-    }
+    const given = givenFor(goal.holds, conditions);
+    const obstacle = this.obstacleTo(pending, given, answer, failure);
     const isFalseAsLemma = answer.kind === 'sat' && !usesDefinedFunction([goal.holds, ...given]);
-    const reason = isDefinedness ? statement : `could not show that ${statement}: ${why}`;
     this.owner.leaveOpen({
-      reason,
+      ...this.shown(pending, given),
+      reason: isDefinedness ? statement : `could not show that ${statement}: ${obstacle.why}`,
+      advice: obstacle.advice,
+      lemma: isFalseAsLemma ? undefined : lemmaSkeleton(goal.holds, path.knowledge, this.textOf),
+    });
+  }
+
+  private obstacleTo(
+    { obligation, goal }: Pending,
+    given: readonly Bool[],
+    answer: Answer,
+    failure: Bool,
+  ): Obstacle {
+    if (answer.kind === 'unsat') return { why: 'it rests on a side goal' };
+    if (answer.kind === 'unknown')
+      return { why: answer.reason, advice: adviceOnArithmetic([goal.holds, ...given]) };
+    const { path, heuristics } = this.owner;
+    const small = heuristics.shrink(answer.model, [...path.knowledge.conditions, failure]);
+    return obstacleTo(obligation, goal.holds, given, small, path.callees.length > 0, this.textOf);
+  }
+
+  private shown(
+    { obligation: { span }, goal, source }: Pending,
+    given: readonly Bool[],
+  ): Omit<OpenGoal, 'reason'> {
+    const { textOf } = this;
+    return {
       location: span && locate(span),
       source,
-      goal: this.textOf(goal.holds),
-      given: given.map(this.textOf),
-      lemma: isFalseAsLemma ? undefined : lemmaSkeleton(goal.holds, conditions, this.textOf),
-    });
+      goal: textOf(goal.holds),
+      given: given.map(textOf),
+    };
   }
 
   settlePostponed(): void {
     for (const pending of this.postponed.splice(0)) {
       this.owner.path.state = pending.state;
       this.owner.builder.current = pending.goal.node;
+      this.inHand = pending;
       this.owner.guarded(() =>
         this.settle(pending, pending.state.knowledge.allows(not(pending.goal.holds), 'full')),
       );
+      this.inHand = undefined;
     }
+  }
+
+  /** The hard goal that was being worked on when the search was stopped for this reason, if any. */
+  interrupted(reason: string): OpenGoal | undefined {
+    const pending = this.inHand;
+    if (!pending) return undefined;
+    const { obligation, goal, state } = pending;
+    const given = givenFor(goal.holds, state.knowledge.conditions);
+    return {
+      ...this.shown(pending, given),
+      reason: `${reason} while showing that ${obligation.statement}`,
+      advice:
+        adviceOnArithmetic([goal.holds, ...given]) ??
+        'Split the spec into cases with `if` lines, or raise --timeout.',
+    };
   }
 
   private tryToRefute(model: Model, conditions: readonly Bool[], meetsThem: boolean): void {

@@ -36,8 +36,8 @@ import { type Callee, calleeCode, describeCallee } from './callee-code.ts';
 import type {
   Claim,
   ClaimPath,
+  Narration,
   Obligation,
-  RunSoFar,
   Scarcity,
   Stage,
   TracedMessage,
@@ -75,6 +75,7 @@ class ReplayPath extends ConcretePath implements ClaimPath {
   readonly story: Counterexample = { state: [], calls: [], callees: [] };
   readonly readings: Recording['readings'][number][] = [];
   readonly trace: TraceStep[] = [];
+  readonly epilogue: Narration[] = [];
   seeksWitness = false;
 
   constructor(
@@ -112,8 +113,9 @@ class ReplayPath extends ConcretePath implements ClaimPath {
 
   name(): void {}
 
-  narrate(tell: (story: Counterexample, soFar: RunSoFar) => void): void {
-    tell(this.story, this);
+  narrate(tell: Narration, when?: 'last'): void {
+    if (when) this.epilogue.push(tell);
+    else tell(this.story, this);
   }
 }
 
@@ -337,6 +339,7 @@ class Replay {
       trace,
       readings: path.readings.slice(),
     };
+    for (const tell of path.epilogue) path.narrate(tell);
     return {
       ...path.story,
       failure: { statement, location: span && locate(span), ...explain?.(path) },

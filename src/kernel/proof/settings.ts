@@ -1,4 +1,5 @@
 import { DEFAULT_TIMEOUT } from '../../base/defaults.ts';
+import type { Counterexample } from '../../base/result.ts';
 import type { RuleTables } from '../evm/index.ts';
 import type { RewriteObserver, Rule, RuleSet } from '../logic/rewrite/index.ts';
 import { Budget } from '../logic/smt/index.ts';
@@ -18,6 +19,8 @@ export interface ProofSettings {
   readonly loopBound?: number;
   /** Set where the steps of each tree are wanted. */
   readonly observer?: ProofObserver;
+  /** Hears of a step of an induction that fails, before the long search for calls that lead to it. */
+  readonly onFailingStep?: (step: Counterexample) => void;
 }
 
 export const budgetOf = ({ budget, timeout = DEFAULT_TIMEOUT, workLimit }: ProofSettings): Budget =>

@@ -1,27 +1,41 @@
 // An open goal as a K rule, from which its user can start a lemma.
-import { slices } from '../logic/smt/index.ts';
+import { Facts, Simplifier } from '../logic/rewrite/index.ts';
+import { searchModel, slices } from '../logic/smt/index.ts';
 import {
+  all,
   type Bool,
   conjuncts,
   constantDivisor,
+  flag,
   intArgs,
   isBinder,
+  isBool,
   isNode,
   isUnknown,
   linear,
   magnitude,
+  Model,
   mul,
   type Node,
+  not,
   occursIn,
+  ownRange,
   POW256,
   print,
   sub,
+  substitute,
   subterms,
   type Term,
+  variable,
 } from '../term/index.ts';
+import type { Knowledge, Logic } from './knowledge.ts';
+import { usesDefinedFunction } from './obstacle.ts';
 
 const MAX_SIZE = 400;
 const MAX_CONDITIONS = 12;
+const SEARCH_MOVES = 24;
+/** A definition is unfolded only at values up to this. */
+const MAX_UNFOLDED = 64n;
 
 /**
  * A function of the lemma files is shown by its name. Any other that arithmetic cannot see into
@@ -78,10 +92,41 @@ function sidesOf(goal: Node): [Term, Term] {
   return [goal, true];
 }
 
-/** Its condition holds what the path knows of the goal's own values. */
+/**
+ * Whether values turn up that break the rule. It speaks of any numbers where the goal has hashes or
+ * reads, and has only some of the path's conditions, so it may be false although the goal is true.
+ */
+function isRefutable(
+  goal: Bool,
+  given: readonly Bool[],
+  names: ReadonlyMap<Node, string>,
+  { rewriting }: Logic,
+): boolean {
+  const variables = new Map(
+    [...names].map(([node, name]) => [
+      node,
+      isBool(node) ? flag(name) : variable(name, node.range),
+    ]),
+  );
+  const breach = [...given, not(goal)].map((part) => substitute(part, variables));
+  const model = searchModel(new Model(), breach, ownRange, SEARCH_MOVES);
+  if (!model || !usesDefinedFunction(breach)) return model !== undefined;
+  // A model gives a defined function any value, and its rules give the real one.
+  const values = new Map(
+    [...variables.values()].filter(isNode).map((node) => [node, model.evaluate(node)]),
+  );
+  const isSmall = (value: bigint | boolean): boolean => magnitude(BigInt(value)) <= MAX_UNFOLDED;
+  const simplifier = new Simplifier({ rules: rewriting.rules }, Facts.none);
+  return (
+    [...values.values()].every(isSmall) &&
+    simplifier.simplify(substitute(all(breach), values)) === true
+  );
+}
+
+/** Its condition holds what the path knows of the goal's own values. Nothing if it is false. */
 export function lemmaSkeleton(
   goal: Bool,
-  conditions: readonly Bool[],
+  { conditions, logic }: Knowledge,
   textOf: (term: Term) => string,
 ): string | undefined {
   if (!isNode(goal) || goal.size > MAX_SIZE) return undefined;
@@ -92,6 +137,7 @@ export function lemmaSkeleton(
     subterms([goal, ...given], (node) => !isOpaque(node)).filter(isOpaque),
     textOf,
   );
+  if (isRefutable(goal, given, names, logic)) return undefined;
   const text = (term: Term): string => print(term, { k: true, nameOf: (node) => names.get(node) });
   const premises = [
     ...[...names].flatMap(([node, name]) => boundsOn(node, name)),

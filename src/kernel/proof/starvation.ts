@@ -133,6 +133,4 @@ export function starving(
 
 /** Whether a run that meets the conditions may need less than ample gas or depth. */
 export const dependsOnGas = (conditions: readonly Bool[]): boolean =>
-  conditions
-    .flatMap(unknownsOf)
-    .some(({ symbol }) => /^#(gas|starved|tooDeep)\d/.test(symbol.name));
+  conditions.flatMap(unknownsOf).some(({ symbol }) => /^#(gas|starved|tooDeep)@/.test(symbol.name));

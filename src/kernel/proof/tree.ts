@@ -26,6 +26,8 @@ export type PendingGoal = Writable<Goal<Bool>>;
  */
 export interface Watcher {
   rewrote(node: number, rule: Rule, before: Term, after: Term): void;
+  /** A rule has matched, but this part of its condition could not be shown. */
+  missed(rule: Rule, subject: Term, condition: Bool): void;
   /** The machine is about to take steps in this node. */
   resumed(node: number, machine: Machine): void;
   stepped(node: number, rule: string, machine: Machine): void;
@@ -41,7 +43,7 @@ export type ProofObserver = (
   claim: Claim,
   path: ClaimPath,
   names?: ReadonlyMap<Term, string>,
-) => Watcher;
+) => Watcher | undefined;
 
 const NO_SHORTCUTS: readonly string[] = [];
 

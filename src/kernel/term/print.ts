@@ -1,7 +1,8 @@
+import { numeral } from '../../base/numerals.ts';
 import { knownHashNear, type Preimage, preimageOf, wordSize } from './hash.ts';
 import { linear } from './linear.ts';
 import { not } from './logic.ts';
-import { bitLength, magnitude, POW256 } from './range.ts';
+import { magnitude, POW256 } from './range.ts';
 import {
   type Bool,
   hasOp,
@@ -59,19 +60,9 @@ function constantText(value: bigint, k: boolean): Printed {
       text: `${k ? '0 -Int ' : '-'}${bracket(constantText(-value, k), Level.Product)}`,
       level: Level.Sum,
     };
-  if (value < 1n << 32n) return atom(value.toString());
-  const bits = bitLength(value);
-  if (value === 1n << BigInt(bits - 1))
-    return value === POW256
-      ? atom('pow256')
-      : { text: `2 ^${k ? 'Int' : ''} ${bits - 1}`, level: Level.Power };
-  if (value === (1n << BigInt(bits)) - 1n && bits <= 256) {
-    if (bits % 8 === 0) return atom(`maxUInt${bits}`);
-    if (bits % 8 === 7) return atom(`maxSInt${bits + 1}`);
-  }
-  return atom(
-    bits <= 128 || value % 1_000_000n === 0n ? value.toString() : `0x${value.toString(16)}`,
-  );
+  const text = numeral(value);
+  if (!text.includes('^')) return atom(text);
+  return { text: k ? text.replace('^', '^Int') : text, level: Level.Power };
 }
 
 function bracket({ text, level }: Printed, least: Level): string {

@@ -9,12 +9,11 @@ import { isNode, type Term } from '../../kernel/term/index.ts';
 import { type Change, isBalance } from '../../spec/behaviour.ts';
 import { type Context, contractNamed } from '../../spec/context.ts';
 import { BLOCK_FIELDS, type BlockName, type Expr, SELF } from '../../spec/expression.ts';
-import { nameStorage, valuesAt } from '../storage-names.ts';
+import { addNew, valuesRead } from '../shown-values.ts';
+import { nameStorage } from '../storage-names.ts';
 import type { Invocation } from './invocation.ts';
 import type { LinkedBehaviour } from './linked.ts';
 import { PreState } from './pre-state.ts';
-
-const MAX_SHOWN_SLOTS = 40;
 
 /** By the instruction that reads each. */
 const BLOCK_READS: Readonly<Record<string, BlockName>> = {
@@ -29,11 +28,6 @@ const BLOCK_READS: Readonly<Record<string, BlockName>> = {
   BLOBBASEFEE: 'BLOB_BASE_FEE',
   PREVRANDAO: 'PREVRANDAO',
 };
-
-function addNew(state: NamedValue[], values: readonly NamedValue[]): void {
-  for (const { name, value } of values)
-    if (state.every((known) => known.name !== name)) state.push({ name, value });
-}
 
 export const namesOfState = (
   { contract, accounts }: LinkedBehaviour,
@@ -109,7 +103,8 @@ export function tellCall(
 
 /** Adds the first value of all that the run has read and the spec does not list. */
 export function tellReadings({ pre }: Invocation, path: ClaimPath): void {
-  path.narrate(({ state }, { trace, readings }) => {
+  path.narrate(({ state }, run) => {
+    const { trace } = run;
     const { world, allParties, start } = pre;
     const rules = new Set(trace.map(({ rule }) => rule));
     const fields = Object.entries(BLOCK_READS).flatMap(([rule, name]) => {
@@ -117,12 +112,7 @@ export function tellReadings({ pre }: Invocation, path: ClaimPath): void {
       const type = name === 'ORIGIN_ID' || name === 'COINBASE' ? ADDRESS : undefined;
       return rules.has(rule) ? { name, value: formatValue(value, type, path) } : [];
     });
-    const stored = allParties.flatMap(({ name, contract, index }) => {
-      const { storage } = world.accounts[index];
-      const own = readings.filter(({ store }) => store.sharesStartWith(storage));
-      const slots = [...new Set(own.map(({ key }) => key))].slice(0, MAX_SHOWN_SLOTS);
-      return contract ? slots.flatMap((slot) => valuesAt(slot, storage, name, contract, path)) : [];
-    });
+    const stored = valuesRead(run, allParties, world, path);
     const balances = trace.flatMap(({ rule, operands }) => {
       if (rule !== 'BALANCE' && rule !== 'SELFBALANCE') return [];
       const address = rule === 'BALANCE' ? operands[0] : path.simplify(start.self.address);

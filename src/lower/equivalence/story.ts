@@ -55,6 +55,10 @@ export function tellStates(
       !story.state.some((other) => `${names[1]}.${other.name}` === name);
     story.state.push(...story.state.splice(known).filter(isNews));
   });
+  path.narrate(({ state }) => {
+    const ofFirst = new Set(state.map(({ name, value }) => `${names[1]}.${name} = ${value}`));
+    state.push(...state.splice(0).filter(({ name, value }) => !ofFirst.has(`${name} = ${value}`)));
+  }, 'last');
 }
 
 /** `encoded` is the calldata after the selector, or all of it if there is none. */

@@ -14,10 +14,16 @@ import {
 } from '../../kernel/term/index.ts';
 import type { Ghost } from '../../spec/protocol.ts';
 
-type Declared = Pick<Ghost, 'name' | 'range' | 'isPersistent' | 'isSteady'>;
+type Declared = Pick<Ghost, 'name' | 'keys' | 'range' | 'isPersistent' | 'isSteady'>;
 
 /** A ghost's value at some keys, given the value there before all updates. */
 type Table = (keys: readonly Int[], first: Int) => Int;
+
+interface Entry {
+  readonly ghost: Declared;
+  readonly account: number;
+  readonly keys: readonly Int[];
+}
 
 interface Ledger {
   /**
@@ -25,6 +31,8 @@ interface Ledger {
    */
   readonly start: string | undefined;
   readonly tables: ReadonlyMap<string, Table>;
+  /** The entries that have been updated one by one, for a trace to show. */
+  readonly updated: readonly Entry[];
 }
 
 /** By the position of the account. */
@@ -34,7 +42,7 @@ type Ledgers = ReadonlyMap<number, Ledger>;
 const PERSISTENT = -1;
 /** That of the other steady ghosts, which are never forgotten. */
 const STEADY = -2;
-const UNTOUCHED: Ledger = { start: '', tables: new Map() };
+const UNTOUCHED: Ledger = { start: '', tables: new Map(), updated: [] };
 
 const ledgerOf = ({ ghosts }: World, account: number): Ledger =>
   (ghosts as Ledgers | undefined)?.get(account) ?? UNTOUCHED;
@@ -91,16 +99,20 @@ export function withTable(
   return withLedger(world, ownerOf(ghost, account), { ...ledger, tables });
 }
 
-export const withUpdate = (
+export function withUpdate(
   world: World,
   account: number,
   ghost: Declared,
   at: readonly Int[],
   value: Int,
-): World =>
-  withTable(world, account, ghost, (keys, earlier) =>
+): World {
+  const changed = withTable(world, account, ghost, (keys, earlier) =>
     ite(all(keys.map((key, i) => eq(key, at[i]))), value, earlier()),
   );
+  const ledger = ledgerOf(changed, ownerOf(ghost, account));
+  const updated = [...ledger.updated, { ghost, account, keys: at }];
+  return withLedger(changed, ownerOf(ghost, account), { ...ledger, updated });
+}
 
 /** The first world, with the ghosts of the second where the condition fails. */
 export function withEitherGhosts(condition: Bool, ifTrue: World, ifFalse: World): World {
@@ -115,7 +127,8 @@ export function withEitherGhosts(condition: Bool, ifTrue: World, ifFalse: World)
       const [a, b] = [tableIn(yes, ghost), tableIn(no, ghost)];
       return [ghost, a === b ? a : remembering((...at) => ite(condition, a(...at), b(...at)))];
     });
-    return withLedger(world, owner, { ...yes, tables: new Map(tables) });
+    const updated = [...new Set([...yes.updated, ...no.updated])];
+    return withLedger(world, owner, { ...yes, tables: new Map(tables), updated });
   }, ifTrue);
 }
 
@@ -145,3 +158,20 @@ export function ghostValue(
     apply(ghostSymbol(ghost, account, isConstant ? '' : start), keys);
   return tableIn(ledger, ghost.name)(keys, first);
 }
+
+export interface UpdatedGhost {
+  readonly ghost: Declared;
+  readonly keys: readonly Int[];
+  readonly valueIn: (world: World) => Int;
+}
+
+/** The entries that have been updated, oldest first. What one held at deployment reads as unknown. */
+export const updatedGhosts = ({ ghosts }: World): UpdatedGhost[] =>
+  [...((ghosts as Ledgers | undefined)?.values() ?? [])]
+    .flatMap(({ updated }) => updated)
+    .map(({ ghost, account, keys }) => ({
+      ghost,
+      keys,
+      valueIn: (world) =>
+        ghostValue(world, account, { ghost, keys, initial: () => undefined, isConstant: false }),
+    }));

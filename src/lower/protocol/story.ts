@@ -8,13 +8,13 @@ import { type Int, intArgs, sub, variable, WORDS } from '../../kernel/term/index
 import type { Evaluator } from '../../spec/evaluate.ts';
 import { type Expr, SELF } from '../../spec/expression.ts';
 import { storageName } from '../scene.ts';
-import { valuesIn } from '../shown-values.ts';
+import { addNew, valuesIn, valuesRead } from '../shown-values.ts';
 import { nameStorage, valuesAt } from '../storage-names.ts';
 import { ghostSymbol } from './ghost-values.ts';
 import { isReplay } from './logic.ts';
 import { contractParties, type ContractParty, type Setting, type State } from './state.ts';
 
-/** Lists the accounts, the variables, and all that is not zero in the first state. */
+/** Lists the accounts and the variables, and of the first state all that is read or is not zero. */
 export function tellStart(first: State, { plan, ghosts }: Setting, path: ClaimPath): void {
   if (!isReplay(path)) return;
   const { world, environment, parties } = first;
@@ -50,6 +50,7 @@ export function tellStart(first: State, { plan, ghosts }: Setting, path: ClaimPa
       }
     }
   });
+  path.narrate(({ state }, run) => addNew(state, valuesRead(run, parties, world, path)), 'last');
 }
 
 /** Tells of something between calls, unless its amount is zero. */

@@ -1,6 +1,6 @@
+import { withShortNumbers } from '../../base/numerals.ts';
 import type { Result } from '../../base/result.ts';
 import type { Location } from '../../base/span.ts';
-import { withShortAddresses } from '../../base/trace.ts';
 import { assumptionsOf, detailsOf } from '../../report/details.ts';
 import { badge, type Child, fill, h } from '../../report/page/dom.ts';
 
@@ -71,7 +71,7 @@ export class Output {
         { class: 'details' },
         detailsOf(result).map(({ label, text, location }) => [
           h('dt', {}, label),
-          h('dd', {}, location && [this.link(location), ' '], withShortAddresses(text)),
+          h('dd', {}, location && [this.link(location), ' '], withShortNumbers(text)),
         ]),
         assumed.map((text, i) => [
           h('dt', {}, i === 0 ? 'assumes' : ''),

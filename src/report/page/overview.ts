@@ -123,7 +123,8 @@ export function overview(report: Report): HTMLElement {
       'table',
       {},
       failuresFirst.map((index) => {
-        const { verdict, paths, time } = results[index];
+        const { verdict, time } = results[index];
+        const { paths } = report.results[index];
         return h(
           'tr',
           { 'data-result': index },

@@ -3,6 +3,7 @@ import type { Result } from '../../base/result.ts';
 import { COMMANDS, keyName } from '../commands.ts';
 import { NO_STEPS, Proof, type Report } from '../data.ts';
 import { countsOf, toneOf } from '../details.ts';
+import { plural } from '../words.ts';
 import { fileLink, readAddress, remember, resultLink } from './address.ts';
 import { badge, fill, h, switchTheme } from './dom.ts';
 import { coverage, overview } from './overview.ts';
@@ -55,13 +56,21 @@ async function showResult(index: number, address: URLSearchParams): Promise<void
     {},
     badge(result.verdict),
     h('h1', {}, result.name),
-    h('span', { class: 'aside' }, `${result.kind}, ${result.time.toFixed(2)} s`),
+    h(
+      'span',
+      { class: 'aside' },
+      `${result.kind}, ${plural(report.results[index].paths, 'path')}, ${result.time.toFixed(2)} s`,
+    ),
   );
   fill(main, header);
   const proof = await Proof.open(report, report.results[index]);
   if (current !== index) return;
   proof?.goToBookmark((field) => Number(address.get(field) ?? NaN));
-  const verdict = verdictPanel(result, fileLink, proof?.rulesFired);
+  const verdict = verdictPanel(
+    result,
+    fileLink,
+    result.verdict === 'unknown' ? proof?.ruleUse : undefined,
+  );
   stepper = proof && new Stepper(proof, verdict, () => remember(proof.bookmark));
   fill(
     main,

@@ -21,6 +21,9 @@ function placeName(path: string, line: number): string {
   return `${path.slice(start)}:${line}${start > 0 ? ` in ${path.slice(0, start - 1)}` : ''}`;
 }
 
+const pathCount = (own: number, all: number): string =>
+  own === all ? plural(all, 'path') : `${own} of the ${all} paths`;
+
 function table(entries: readonly PanelRow[]): HTMLElement {
   if (entries.length === 0) return h('p', { class: 'empty' }, 'empty');
   return h(
@@ -159,7 +162,9 @@ export class Stepper {
     fill(this.counter, `step ${position + 1} of ${steps.length}`);
     fill(
       this.treeSize,
-      tree.graph.kind === 'replay' ? 'one run, on constants' : plural(tree.paths, 'path'),
+      tree.graph.kind === 'replay'
+        ? 'one run, on constants'
+        : pathCount(tree.paths, proof.reported.paths),
       tree.graph.isCut && '; too many steps to keep them all',
     );
     fill(

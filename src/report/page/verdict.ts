@@ -1,8 +1,11 @@
+import { withShortNumbers } from '../../base/numerals.ts';
 import type { Result } from '../../base/result.ts';
-import { withShortAddresses } from '../../base/trace.ts';
 import { buildTextsOf } from '../builds.ts';
+import type { RuleUse } from '../data.ts';
 import { adviceFor, assumptionsOf, detailsOf } from '../details.ts';
 import { badge, type Child, h, panel } from './dom.ts';
+
+const MAX_MISSES = 8;
 
 function partsTable({ parts = [] }: Result): Child {
   const rows = parts.map(({ name, verdict, reason }) =>
@@ -20,11 +23,12 @@ function partsTable({ parts = [] }: Result): Child {
 export function verdictPanel(
   result: Result,
   linkTo?: (file: string, line: number) => string,
-  rulesFired: readonly string[] = [],
+  { fired, missed }: RuleUse = { fired: [], missed: [] },
 ): HTMLElement {
   const list = (label: string, texts: readonly string[] = []): Child =>
     texts.map((text, i) => [h('dt', {}, i === 0 ? label : ''), h('dd', { class: 'prose' }, text)]);
   const advice = adviceFor(result);
+  const unusable = (result.unusableLemmas ?? []).map(({ name, reason }) => `${name} is ${reason}`);
   return panel(
     'verdict',
     result.counterexample ? 'Counterexample' : 'Verdict',
@@ -39,7 +43,7 @@ export function verdictPanel(
           h(
             'dd',
             {},
-            withShortAddresses(text),
+            location ? text : withShortNumbers(text),
             location &&
               h(
                 'small',
@@ -54,17 +58,20 @@ export function verdictPanel(
           ),
         ]),
         list('next', advice ? [advice] : []),
-        list(
-          'fired',
-          result.verdict === 'unknown' && rulesFired.length > 0 ? [rulesFired.join(', ')] : [],
-        ),
+        list('fired', fired.length > 0 ? [fired.join(', ')] : []),
+        list('nearly', missed.slice(0, MAX_MISSES)),
+        list('unusable', unusable),
+      ),
+      partsTable(result),
+      h(
+        'dl',
+        { class: 'details' },
         list('if', result.conditions),
         list('applies', result.applied),
         list('assumes', assumptionsOf(result)),
         list('build', buildTextsOf(result)),
         list('claims', result.claims),
       ),
-      partsTable(result),
     ),
   );
 }

@@ -1,8 +1,8 @@
 // Keeps the steps of one tree as they are taken, each with the state after it.
 import { bytesToHex } from '../../base/bytes.ts';
+import { getOrCompute } from '../../base/maps.ts';
 import type { Span } from '../../base/span.ts';
 import {
-  COLUMNS,
   type Excerpt,
   type List,
   type Site,
@@ -30,6 +30,7 @@ import type {
 } from '../../kernel/proof/index.ts';
 import { type Bool, type Int, print, type Term, variable, WORDS } from '../../kernel/term/index.ts';
 import { PlainPath } from '../../spec/plain-path.ts';
+import { callText, senderText } from './calls.ts';
 import { GasReader } from './gas.ts';
 import { NO_STATE, type State, StateReader } from './state.ts';
 import { Pile, Tables } from './tables.ts';
@@ -52,8 +53,9 @@ export interface Stretch {
   state: State;
   site: number;
   conditions: List;
-  /** In a replay, the function that is called. */
+  /** In a replay, the call that is made, and who makes it. */
   label?: Text;
+  sender?: Text;
   /** How the last call on its path ended. */
   outcome?: Text;
 }
@@ -73,6 +75,8 @@ export class Recorder implements Watcher {
   readonly stretches: Stretch[] = [];
   readonly sites: Site[] = [{ pc: 0, instruction: 0 }];
   readonly events: TraceEvent[] = [{ kind: 'node' }, { kind: 'end' }];
+  /** For each term, the rules that have matched it in vain, each with the condition that it lacked. */
+  readonly misses = new Map<Term, Map<Rule, Bool>>();
   stepsLeft: number;
   private readonly reader: StateReader;
   private readonly gas: GasReader;
@@ -104,6 +108,10 @@ export class Recorder implements Watcher {
       rewrites.push([rule, before, after]);
   }
 
+  missed(rule: Rule, subject: Term, condition: Bool): void {
+    getOrCompute(this.misses, subject, () => new Map()).set(rule, condition);
+  }
+
   opened(node: number, machine?: Machine): void {
     offTheClock(() => {
       const { parents, condition } = this.tree.nodes[node];
@@ -114,6 +122,8 @@ export class Recorder implements Watcher {
         state: NO_STATE,
         site: 0,
         ...parent,
+        label: undefined,
+        sender: undefined,
         columns: [],
         rewrites: [],
         conditions:
@@ -143,8 +153,10 @@ export class Recorder implements Watcher {
       const stretch = this.stretches[node];
       const { frame, outcome } = machine;
       this.gas.count(node, rule, machine);
-      if (frame && this.path.isReplay && stretch.columns.length === COLUMNS.length)
-        stretch.label = this.reader.labelOf(frame, this.seeing);
+      if (frame && this.path.isReplay && stretch.label === undefined) {
+        stretch.label = this.tables.text(callText(frame, this.options.sources, this.seeing));
+        stretch.sender = this.tables.text(senderText(frame, this.seeing));
+      }
       if (outcome) stretch.outcome = this.tables.text(this.reader.outcomeOf(outcome, this.seeing));
       if (this.stepsLeft <= 0) stretch.state = NO_STATE;
       else if (rule !== 'arrive.go-on') {

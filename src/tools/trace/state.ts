@@ -24,6 +24,7 @@ import {
   type World,
 } from '../../kernel/evm/index.ts';
 import { type Int, isConstant } from '../../kernel/term/index.ts';
+import { updatedGhosts } from '../../lower/protocol/ghost-values.ts';
 import type { Gas } from './gas.ts';
 import { Pile, type Tables } from './tables.ts';
 
@@ -31,6 +32,8 @@ import { Pile, type Tables } from './tables.ts';
 const MAX_SLOTS = 100;
 /** Of each write to memory the first words. */
 const MAX_WORDS = 64n;
+
+const SHOWN_PARTS = ['accounts', 'balances', 'ghosts'] as const;
 
 export type State = Record<Exclude<Column, 'site' | 'event' | 'conditions'>, number>;
 
@@ -84,7 +87,7 @@ export class StateReader {
       state.memory = this.writesSince(frame.memory, state.memory);
     }
     if (gas) [state.gasTerm, state.gas] = gas;
-    if (world.accounts !== this.world?.accounts || world.balances !== this.world.balances)
+    if (SHOWN_PARTS.some((part) => world[part] !== this.world?.[part]))
       state.storage = this.storage(world);
     this.world = world;
     return (this.last = state);
@@ -95,7 +98,8 @@ export class StateReader {
   }
 
   /** `Token.transfer`. */
-  labelOf({ message, code, calldata }: Frame, path: Path): Text {
+  private labelOf({ message, code, calldata }: Frame): Text {
+    const { path } = this;
     if (!this.labels.has(message)) {
       const contract = this.sources.originOf(code)?.contract;
       const selector = path.simplify(calldata.slice(0n, 4n, path).words(path)![0]);
@@ -117,7 +121,7 @@ export class StateReader {
   }
 
   private frames(frame: Frame | undefined): List {
-    return frame ? this.tables.cons(this.labelOf(frame, this.path), this.frames(frame.parent)) : 0;
+    return frame ? this.tables.cons(this.labelOf(frame), this.frames(frame.parent)) : 0;
   }
 
   private writesSince(memory: Memory, earlier: List): List {
@@ -233,8 +237,24 @@ export class StateReader {
     ];
   }
 
-  private storage({ accounts, balances }: World): List {
+  private ghostRows(world: World): Text[] {
     const { path, tables } = this;
+    const rows = new Map<string, Text[]>();
+    for (const { ghost, keys, valueIn } of updatedGhosts(world).slice(-MAX_SLOTS)) {
+      const keyTexts = keys.map((key) => this.word(key));
+      const writers = keys.map((key, i) => this.writer(key, ghost.keys[i].type));
+      const label = (): string =>
+        `ghost ${ghost.name}${writers.map((write) => `[${write()}]`).join('')}`;
+      const identity = `ghost ${ghost.name} ${keyTexts.join()}`;
+      const values = [this.start!, world].map((when) => this.word(path.simplify(valueIn(when))));
+      rows.set(identity, [tables.later(label, identity), ...values]);
+    }
+    return [...rows.values()].reverse().flat();
+  }
+
+  private storage(world: World): List {
+    const { path, tables } = this;
+    const { accounts, balances } = world;
     const isAlone = accounts.filter(({ code, isNew }) => !code.isEmpty || isNew).length <= 1;
     const ether = balances
       .writtenKeys()
@@ -242,14 +262,13 @@ export class StateReader {
       .reverse()
       .flatMap((key) => {
         const address = this.writer(key, ADDRESS);
-        return [
-          tables.later(() => `balance(${address()})`),
-          0,
-          this.word(balances.read(path.simplify(key), path)),
-        ];
+        const amounts = [this.start!.balances, balances].map((store) =>
+          this.word(store.read(path.simplify(key), path)),
+        );
+        return [tables.later(() => `balance(${address()})`), ...amounts];
       });
     return tables.prepend(
-      ether,
+      [...this.ghostRows(world), ...ether],
       accounts.reduce((list, account, index) => {
         const original = this.start?.accounts[index]?.storage ?? account.original;
         if (!this.rows.has(account))

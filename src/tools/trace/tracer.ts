@@ -1,7 +1,7 @@
 // Records the steps of the proofs behind one result, and writes out the trees that its outcome has.
 import { bytesToBase64 } from '../../base/bytes.ts';
 import { locate, type SourceFile, type Span } from '../../base/span.ts';
-import type { Excerpt, Trace } from '../../base/trace.ts';
+import { type Excerpt, pathsIn, type Trace } from '../../base/trace.ts';
 import type { SourceFinder } from '../../contract/source-finder.ts';
 import {
   type Outcome,
@@ -44,7 +44,8 @@ export class Tracer {
     return recorder;
   };
 
-  traceOf(outcome: Outcome): Trace {
+  /** A spec is often about code that is inherited from a library, and a test is not. */
+  traceOf(outcome: Outcome, coversLibraries = true): Trace {
     const graphs = treesOf(outcome).flatMap((tree) => {
       const recorder = this.recorders.get(tree);
       return recorder ? [graphOf(tree, recorder, this.excerptOf)] : [];
@@ -52,10 +53,14 @@ export class Tracer {
     const ran = graphs.flatMap(({ sites }) =>
       sites.flatMap(({ source, width }) => (source && width !== 'contract' ? [source] : [])),
     );
-    const runnable = runnableLines(this.sources.contracts);
+    const { contracts } = this.sources;
+    const isCovered = (path: string): boolean =>
+      coversLibraries || contracts.some(({ isOwn, file }) => isOwn && file.path === path);
+    const runnable = new Map([...runnableLines(contracts)].filter(([path]) => isCovered(path)));
     for (const { file } of runnable.values()) this.indexOf(file);
     return {
       graphs: graphs.length > 0 ? bytesToBase64(this.gzip(JSON.stringify(graphs))) : undefined,
+      paths: graphs.reduce((sum, graph) => sum + (graph.kind === 'proof' ? pathsIn(graph) : 0), 0),
       files: [...this.files].map(([path, { file, index }]) => ({
         path,
         text: file.text,
