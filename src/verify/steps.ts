@@ -12,7 +12,7 @@ import {
   titleOf,
 } from '../lower/protocol/invariant-claims.ts';
 import type { OwnCall } from '../lower/protocol/own-call-kinds.ts';
-import type { InvariantPlan } from '../lower/protocol/plan.ts';
+import { holdsFromAnyState, type InvariantPlan } from '../lower/protocol/plan.ts';
 import type { Setting } from '../lower/protocol/state.ts';
 
 export interface Step<S extends Setting = InvariantSetting> {
@@ -53,7 +53,8 @@ const isOnlyRelation = ({ holds }: InvariantPlan): boolean => holds.length === 0
 
 /** Each must be explored before the next is asked for. */
 export function* stepsOf({ plan, assumed, ownCalls }: InvariantSetting): Generator<Step> {
-  let isReentered = isOnlyRelation(plan);
+  // A relation is also assumed of calls that no outermost call leads to.
+  let isReentered = isOnlyRelation(plan) || holdsFromAnyState(plan);
   const onReentry = (): void => void (isReentered = true);
   const stepsAt = (moment: Moment): Step[] =>
     movesOf(plan).map((move) => ({

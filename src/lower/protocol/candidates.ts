@@ -5,19 +5,12 @@ import { spelled } from '../../base/span.ts';
 import { abiTypeName } from '../../contract/abi.ts';
 import { rangeOf } from '../../contract/values.ts';
 import { inRange } from '../../kernel/term/index.ts';
-import {
-  type Expr,
-  mentionsOf,
-  partsIn,
-  SELF,
-  type Variable,
-  writtenIn,
-} from '../../spec/expression.ts';
+import { type Expr, mentionsOf, SELF, type Variable, writtenIn } from '../../spec/expression.ts';
 import { PlainPath } from '../../spec/plain-path.ts';
 import { linesOf, statementsIn } from '../../spec/protocol.ts';
 import { requireLines } from './hypotheses.ts';
 import { bracketed, infix, negated, number, old, TIME, total } from './phrases.ts';
-import type { Plan } from './plan.ts';
+import { hasOld, type Plan } from './plan.ts';
 import { constantsOf, quantitiesOf, type Quantity, stageCountOf } from './quantities.ts';
 import { anyState, type Setting } from './state.ts';
 
@@ -146,8 +139,7 @@ const trendsOf = (value: Expr): Expr[] => [
 function relationsWrittenIn(plan: Plan): Expr[] {
   const known = [SELF, ...[...plan.variables, ...plan.accounts].map(({ name }) => name)];
   const isOfOneState = (part: Expr): boolean =>
-    [...mentionsOf(part)].every((name) => known.includes(name)) &&
-    partsIn([part]).every(({ kind }) => kind !== 'at');
+    [...mentionsOf(part)].every((name) => known.includes(name)) && !hasOld(part);
   const lines = linesOf(plan);
   const readings = lines
     .flatMap(writtenIn)

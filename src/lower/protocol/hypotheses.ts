@@ -10,12 +10,12 @@ import type { ClaimPath } from '../../kernel/proof/index.ts';
 import { SymbolicPath } from '../../kernel/proof/symbolic-path.ts';
 import { add, all, and, type Bool, eq, forall, or } from '../../kernel/term/index.ts';
 import type { Evaluator } from '../../spec/evaluate.ts';
-import { type Expr, mentionsOf, partsIn, SELF } from '../../spec/expression.ts';
+import { type Expr, mentionsOf, SELF } from '../../spec/expression.ts';
 import { isDefined, Scope } from '../../spec/scope.ts';
 import type { Party } from '../scene.ts';
 import { defined, demand, followsEasily } from './goals.ts';
 import { grant, settled } from './logic.ts';
-import { hasAssumptions, type InvariantPlan, invariantsBehind, type Plan } from './plan.ts';
+import { hasAssumptions, hasOld, type InvariantPlan, invariantsBehind, type Plan } from './plan.ts';
 import { evaluatorIn, type Standpoint, variablesOf, withOld } from './scopes.ts';
 import { contractParties, partyNamed, type Setting, type Sieve, type State } from './state.ts';
 import { explainLine } from './story.ts';
@@ -30,10 +30,10 @@ export type Moment = 'between calls' | 'during calls';
 export function linesAt(
   moment: Moment,
   { holds, duringCalls }: InvariantPlan,
-  hasOld: boolean,
+  canCompare: boolean,
 ): readonly Expr[] {
   if (moment === 'between calls' || !duringCalls) return holds;
-  return duringCalls.filter((line) => hasOld || partsIn([line]).every(({ kind }) => kind !== 'at'));
+  return duringCalls.filter((line) => canCompare || !hasOld(line));
 }
 
 /** A line that has no value does not hold. */

@@ -3,7 +3,7 @@ import { InputError } from '../../base/input-error.ts';
 import type { Identifier, Span } from '../../base/span.ts';
 import type { Contract } from '../../contract/contract.ts';
 import { type Context, contractNamed } from '../../spec/context.ts';
-import { mentionsOf, REENTRY_SAFE } from '../../spec/expression.ts';
+import { type Expr, mentionsOf, partsIn, REENTRY_SAFE } from '../../spec/expression.ts';
 import {
   type Ghost,
   type Hook,
@@ -100,6 +100,11 @@ export const invariantsBehind = (plan: Plan): InvariantPlan[] =>
 export const hasAssumptions = ({ assumptions, callAssumptions }: InvariantPlan): boolean =>
   assumptions.length + callAssumptions.length > 0;
 
+export const hasOld = (line: Expr): boolean => partsIn([line]).some(({ kind }) => kind === 'at');
+
 /** Whether it only relates the states before and after calls, and rests on nothing. */
 export const holdsFromAnyState = (plan: InvariantPlan): boolean =>
-  plan.holds.length === 0 && plan.uses.length === 0;
+  plan.holds.every((line) => line.kind === 'literal' && line.value === true) &&
+  (plan.duringCalls ?? []).every(hasOld) &&
+  plan.uses.length === 0 &&
+  !hasAssumptions(plan);

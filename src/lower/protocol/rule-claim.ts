@@ -66,7 +66,7 @@ import {
   unknownResults,
 } from './functions.ts';
 import { witness } from './goals.ts';
-import { assumeInvariants } from './hypotheses.ts';
+import { assumeInvariants, requireAssumed } from './hypotheses.ts';
 import { grant } from './logic.ts';
 import { holdsFromAnyState, type RulePlan } from './plan.ts';
 import { entriesFor, type Part } from './rule-parts.ts';
@@ -377,13 +377,15 @@ class Run extends Interpreter<RuleSetting, RuleProgress> {
     );
     const { label, progress } = this;
     const reentry: Reentry = {
-      leave: (state, path) =>
-        insistOn(
-          standingConditions(state, setting, path),
-          'where unknown code is called',
-          setting,
-          path,
-        ),
+      leave: (state, path) => {
+        const occasion = 'where unknown code is called';
+        insistOn(standingConditions(state, setting, path), occasion, setting, path);
+        // Each call keeps a relation. Nothing else shows that it holds before the first.
+        const relations = setting.assumed.filter(
+          (used) => used.holds.length === 0 || holdsFromAnyState(used),
+        );
+        requireAssumed(occasion, state, state, { ...setting, assumed: relations }, path);
+      },
       resume: (before, after, path) => {
         setting.onReentry?.();
         if (this.hasKeptAll) assumeStanding(after, setting, path);

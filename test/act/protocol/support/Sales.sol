@@ -76,3 +76,17 @@ contract Counter {
         count++;
     }
 }
+
+contract Ratio {
+    uint256 part;
+    uint256 whole;
+
+    function ratio() external view returns (uint256) {
+        return part / whole;
+    }
+
+    function ping(address target) external {
+        (bool ok,) = target.call("");
+        require(ok);
+    }
+}
