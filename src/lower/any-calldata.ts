@@ -14,13 +14,18 @@ import {
   div,
   eq,
   isConstant,
+  isNode,
   ite,
   mod,
   mul,
+  type Node,
   variable,
   WORDS,
 } from '../kernel/term/index.ts';
 import type { Party } from './scene.ts';
+
+/** The bytes that each dynamic argument has to itself, unless a path needs another encoding. */
+const USUAL_ROOM = 256n;
 
 /**
  * Any bytes. What stands at an offset that may lie across words is left open, where the exact term
@@ -51,13 +56,20 @@ function anyEncoding(
   path: ClaimPath,
 ): Bytes {
   const source = looseSource(`${name} of ${label}`);
+  const size = variable(`size of the ${name} of ${label}`, LENGTHS);
+  const offsets: Node[] = [];
   let position = 0n;
   for (const input of inputs) {
-    if (input.name && isValueType(input.type))
-      path.name(source.wordAt(32n * position, path), `${input.name} of ${label}`);
-    position += BigInt(staticWords(input.type) ?? 1);
+    const [word, words] = [source.wordAt(32n * position, path), staticWords(input.type)];
+    if (input.name && isValueType(input.type)) path.name(word, `${input.name} of ${label}`);
+    if (words === undefined && isNode(word)) offsets.push(word);
+    position += BigInt(words ?? 1);
   }
-  return Bytes.window(source, 0n, variable(`size of the ${name} of ${label}`, LENGTHS));
+  // At offset 0 the length of the data would be the first argument, which makes models huge.
+  const startOf = (i: number): bigint => 32n * position + USUAL_ROOM * BigInt(i);
+  if (offsets.length > 0)
+    path.prefer?.([...offsets, size].map((unknown, i) => [unknown, startOf(i)]));
+  return Bytes.window(source, 0n, size);
 }
 
 /** The calldata of any call of a function, or without one, all calldata that selects none. */

@@ -168,8 +168,8 @@ export function lookingAhead(semantics: Semantics, opened?: OpenCount): Extensio
       {
         ...row,
         rules: [
-          passingGuard,
           ...(opened === undefined ? [] : [skippingReads(opened)]),
+          passingGuard,
           ...row.rules,
         ],
       },

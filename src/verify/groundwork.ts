@@ -21,8 +21,8 @@ export interface Groundwork {
   ): Setting & { plan: P };
   /** Work of its own for one search, within the time limit. */
   searchSettings(): Budgeted;
-  /** A run that breaks a claim made for refuting. The search is made once for each key. */
-  search(key: string, claim: Claim): Counterexample | undefined;
+  /** A run that breaks a claim made for refuting. Each search is made once for its key. */
+  search(key: string, claim: Claim, seconds?: number): Counterexample | undefined;
   /** The conjunction of the parts, given what the plan uses and what its invariants assume. */
   concluded(plan: Plan, parts: readonly Outcome[]): Outcome;
 }

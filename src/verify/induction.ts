@@ -1,7 +1,7 @@
 // The induction of one invariant, given those that it uses.
 import { once } from '../base/once.ts';
 import { budgeted, type Counterexample, isProved, type Outcome } from '../kernel/proof/index.ts';
-import { takesNestedArray } from '../lower/protocol/calls.ts';
+import { takesNestedArray } from '../lower/loose-data.ts';
 import { candidatesFor } from '../lower/protocol/candidates.ts';
 import { type InvariantSetting, movesOf } from '../lower/protocol/invariant-claims.ts';
 import { OwnCalls } from '../lower/protocol/own-call-kinds.ts';

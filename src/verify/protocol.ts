@@ -1,6 +1,7 @@
 // From the claims of invariants and properties to their verdicts. No verdict rests on an invariant
 // that is not proved.
 import { DEFAULT_TIMEOUT } from '../base/defaults.ts';
+import { getOrCompute } from '../base/maps.ts';
 import {
   budgeted,
   type Claim,
@@ -118,10 +119,11 @@ class Judge implements Groundwork {
     return { ...this.settings, budget: budget.apart(SHARE_FOR_SEARCH * workLimit) };
   }
 
-  search(key: string, claim: Claim): Counterexample | undefined {
-    if (!this.searches.has(key))
-      this.searches.set(key, counterexampleTo(claim, this.searchSettings()));
-    return this.searches.get(key);
+  search(key: string, claim: Claim, seconds = Infinity): Counterexample | undefined {
+    return getOrCompute(this.searches, `${key} ${seconds}`, () => {
+      const settings = this.searchSettings();
+      return counterexampleTo(claim, { ...settings, budget: settings.budget.atMost(seconds) });
+    });
   }
 
   concluded(plan: Plan, parts: readonly Outcome[]): Outcome {

@@ -7,7 +7,7 @@ import {
   isProved,
   type Outcome,
 } from '../kernel/proof/index.ts';
-import { takesNestedArray } from '../lower/protocol/calls.ts';
+import { takesNestedArray } from '../lower/loose-data.ts';
 import { candidatesFor } from '../lower/protocol/candidates.ts';
 import { OwnCalls } from '../lower/protocol/own-call-kinds.ts';
 import type { InvariantPlan, RulePlan } from '../lower/protocol/plan.ts';
@@ -30,6 +30,8 @@ import { inductionWith, SHARE_FOR_UNROLLING, sifterOf } from './induction.ts';
 import { type Checked, checked, partResultOf } from './parts.ts';
 import { stepsOwed } from './steps.ts';
 import { leastAddition, Support } from './support.ts';
+
+const BRIEF_SEARCH_SECONDS = 1.5;
 
 /** One without a part is what the parts owe for the calls that the contract makes to itself. */
 interface CheckedPart extends Checked {
@@ -86,7 +88,7 @@ class RuleProof {
   }
 
   /** A counterexample starts from a state that meets all that the rule uses, proved or not. */
-  refute(part: Part | undefined): Counterexample | undefined {
+  refute(part: Part | undefined, seconds?: number): Counterexample | undefined {
     const { plan } = this.setting;
     const own = this.isWhole ? undefined : part;
     return this.groundwork.search(
@@ -95,6 +97,7 @@ class RuleProof {
         ...this.groundwork.settingOf(plan, plan.uses, 'refuting'),
         part: own && { ...own, from: 0 },
       }),
+      seconds,
     );
   }
 
@@ -104,9 +107,11 @@ class RuleProof {
     let hasLeft = false;
     const onReentry = (): void => void (hasLeft = true);
     const setting = { ...this.setting, part: this.isWhole ? undefined : part, onReentry };
-    const done = checked(nameOf(part, plan), () =>
-      attempt(ruleClaim, setting, settings, () => this.refute(part)),
-    );
+    const isReentered = (): boolean => hasLeft || ownCalls?.skipped !== skippedBefore;
+    // Where the state was forgotten, a goal is as likely to lack a relation as to be false.
+    const refute = (): Counterexample | undefined =>
+      this.refute(part, isReentered() ? BRIEF_SEARCH_SECONDS : undefined);
+    const done = checked(nameOf(part, plan), () => attempt(ruleClaim, setting, settings, refute));
     return {
       ...done,
       // A forgotten call need not do what the replay has made of it.
@@ -115,7 +120,7 @@ class RuleProof {
       }),
       part,
       place: part.entry ? `in a call of \`${signatureOfEntry(part.entry.abi)}\`, ` : '',
-      isReentered: hasLeft || ownCalls?.skipped !== skippedBefore,
+      isReentered: isReentered(),
     };
   }
 
@@ -199,10 +204,7 @@ function supported(
   const base: InvariantPlan = { ...plain.setting.plan, kind: 'invariant', uses, ...nothing };
   const sifter = sifterOf(groundwork);
   // Most relations that survive one look at each function are inductive by themselves.
-  const likely = sifter.sifted(
-    new Support(base, candidatesFor(plain.setting)),
-    ({ isOwnCall }) => !isOwnCall,
-  );
+  const likely = sifter.likelyPart(new Support(base, candidatesFor(plain.setting)));
   if (!likely) return undefined;
   const found = provedWith(likely, (needed) => likely.with(needed), plain, groundwork);
   const inductive = found ? undefined : sifter.inductivePart(likely);

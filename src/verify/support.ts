@@ -86,6 +86,8 @@ export class Support {
   }
 }
 
+const GLANCE_SECONDS = 0.1;
+
 const mayChange = ({ move }: Step): boolean => !move || mayWrite(move);
 
 export class Sifter {
@@ -94,10 +96,16 @@ export class Sifter {
     private readonly settings: ProofSettings & { readonly budget: Budget },
   ) {}
 
-  /** Those of the lines that the step keeps, given the support. */
-  private kept(lines: readonly Expr[], step: Step, setting: InvariantSetting): Expr[] {
+  /** Those of the lines that the step is not seen to break, given the support. */
+  private kept(
+    lines: readonly Expr[],
+    step: Step,
+    setting: InvariantSetting,
+    seconds = Infinity,
+  ): Expr[] {
     const sieve = new Set(lines);
-    proveAtOnce(step.claim({ ...setting, sieve }), this.settings);
+    const budget = this.settings.budget.atMost(seconds);
+    proveAtOnce(step.claim({ ...setting, sieve }), { ...this.settings, budget });
     return [...sieve];
   }
 
@@ -107,16 +115,21 @@ export class Sifter {
   }
 
   /**
-   * The lines that survive one pass over the steps that `counts`. Nothing if none does, or if the
-   * invariant's own lines do not.
+   * The lines that survive one pass over the steps, with so many seconds of work for each. Nothing
+   * if none does, or if the invariant's own lines do not.
    */
-  sifted(all: Support, counts: (step: Step) => boolean = () => true): Support | undefined {
+  private sifted(all: Support, secondsFor: (step: Step) => number): Support | undefined {
     let support = all;
     const first = this.settingOf(all.plan);
     for (const step of stepsOf(first)) {
-      if (!mayChange(step) || !counts(step)) continue;
+      if (!mayChange(step) || secondsFor(step) === 0) continue;
       const { ownLines, lines } = support;
-      const kept = this.kept([...ownLines, ...lines], step, this.given(support, first));
+      const kept = this.kept(
+        [...ownLines, ...lines],
+        step,
+        this.given(support, first),
+        secondsFor(step),
+      );
       const isHopeless = ownLines.some((line) => !kept.includes(line));
       support = support.with(lines.filter((line) => kept.includes(line)));
       if (isHopeless || support.lines.length === 0 || this.settings.budget.isSpent)
@@ -125,9 +138,17 @@ export class Sifter {
     return support;
   }
 
+  /**
+   * The lines that survive a glance at each function. The simple ones take out most lines, and with
+   * all of them a function that loops or calls out would use up the budget.
+   */
+  likelyPart(all: Support): Support | undefined {
+    return this.sifted(all, ({ isOwnCall }) => (isOwnCall ? 0 : GLANCE_SECONDS));
+  }
+
   /** The largest part that is inductive. */
   inductivePart(all: Support): Support | undefined {
-    const support = this.sifted(all);
+    const support = this.sifted(all, () => Infinity);
     return support && support.lines.length < all.lines.length
       ? this.inductivePart(support)
       : support;

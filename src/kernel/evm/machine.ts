@@ -137,7 +137,10 @@ export interface RuleRow extends Row {
   /** When it counts as a write, which a static call forbids. */
   readonly changesState?: (operands: Operands) => Bool;
   /** The memory that it touches. */
-  readonly touches?: (operands: Operands) => readonly (readonly [offset: Int, length: Int])[];
+  readonly touches?: (
+    operands: Operands,
+    frame: Frame,
+  ) => readonly (readonly [offset: Int, length: Int])[];
   readonly extraGas?: (operands: Operands, machine: Machine) => Int;
   /**
    * Set if the rules need the gas left after this instruction's cost. They find it after the

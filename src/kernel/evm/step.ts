@@ -166,9 +166,9 @@ const wordsAfter = (areas: readonly Area[], { frame, path }: Machine): Int =>
   );
 
 /** The areas that the instruction touches, or none if all lie in memory that is paid for. */
-function newAreas({ touches }: Instruction, operands: Int[], { memory }: Frame): readonly Area[] {
-  const areas = touches ? touches(operands) : NO_AREAS;
-  for (const area of areas) if (!memory.covers(area[0], area[1])) return areas;
+function newAreas({ touches }: Instruction, operands: Int[], frame: Frame): readonly Area[] {
+  const areas = touches ? touches(operands, frame) : NO_AREAS;
+  for (const area of areas) if (!frame.memory.covers(area[0], area[1])) return areas;
   return NO_AREAS;
 }
 

@@ -67,6 +67,8 @@ export interface ClaimPath extends Path {
   stopAtBound(reason: string): void;
   /** Gives a node a name for the goals that are shown. */
   name(term: Term, name: string): void;
+  /** Values for unknowns, from which the search for a model starts. They are not assumed. */
+  prefer?(values: readonly (readonly [Node, bigint])[]): void;
   /** Adds to the story of a counterexample, now or once it has failed. Only a replay calls `tell`. */
   narrate(tell: Narration, when?: 'last'): void;
 }

@@ -94,6 +94,14 @@ export class Knowledge {
     );
   }
 
+  /** The same conditions, whose next model is sought from these values. */
+  preferring(values: readonly (readonly [Node, bigint])[]): Knowledge {
+    const { logic, conditions, simplifier } = this;
+    const hint = this.hint.with(values);
+    const isValid = conditions.every((condition) => hint.satisfies(condition));
+    return new Knowledge(logic, conditions, simplifier.facts, hint, isValid);
+  }
+
   /** Whether a simplified goal can hold as well. */
   allows(goal: Bool, effort: Effort): Answer {
     const {

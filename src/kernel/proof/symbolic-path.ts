@@ -400,5 +400,9 @@ export class SymbolicPath implements ClaimPath {
     if (isNode(term) && !this.owner.names.has(term)) this.owner.names.set(term, name);
   }
 
+  prefer(values: readonly (readonly [Node, bigint])[]): void {
+    this.update({ knowledge: this.knowledge.preferring(values) });
+  }
+
   narrate(): void {}
 }

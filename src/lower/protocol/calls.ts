@@ -1,12 +1,7 @@
 // A call from outside, as a stage of a claim.
 import { creationInPlace } from '../../../rewrite-rules/evm/messages.ts';
 import { withEffects } from '../../../rewrite-rules/evm/row.ts';
-import {
-  boundedLength,
-  encodeCall,
-  staticWords,
-  unknownValue,
-} from '../../contract/abi-encoding.ts';
+import { boundedLength, encodeCall, unknownValue } from '../../contract/abi-encoding.ts';
 import type { AbiFunction, Parameter } from '../../contract/contract.ts';
 import { describeOutcome } from '../../contract/outcomes.ts';
 import { ADDRESS, formatValue, type Value } from '../../contract/values.ts';
@@ -21,6 +16,7 @@ import {
   mayRun,
   NARROWING,
   PROVED,
+  type Semantics,
   SENDS_MESSAGES,
   STANDING,
   Stuck,
@@ -40,7 +36,12 @@ import {
 } from '../../kernel/term/index.ts';
 import { anyCalldata } from '../any-calldata.ts';
 import { lookingAhead } from '../lookahead.ts';
-import { LOOSE_MEMORY, looseCalldata } from '../loose-data.ts';
+import {
+  looseCalldata,
+  type LooseRules,
+  takesNestedArray,
+  withLooseMemory,
+} from '../loose-data.ts';
 import { withAnyEarlierWrites, withAnyWarmth, withWarmStart } from '../warmth.ts';
 import { checkingAtKnownCallees, checkingCallers } from './conditions.ts';
 import { decodeAll } from './functions.ts';
@@ -186,9 +187,21 @@ export interface Sending {
   readonly rules?: Extension;
 }
 
-/** The items of such an array lie at offsets that are themselves read from the calldata. */
-export const takesNestedArray = ({ inputs }: AbiFunction): boolean =>
-  inputs.some(({ type }) => type.kind === 'array' && staticWords(type.element) === undefined);
+/** The rules under which a proof first tries any call that takes a nested array. */
+function loosened(
+  exact: Semantics,
+  { isAny, abi, label, party }: Request,
+  { forgetsData, purpose, loopGuesses }: Setting,
+  interest: Interest,
+  path: ClaimPath,
+): LooseRules {
+  const isLoose = forgetsData && purpose === 'proving' && !path.isReplay;
+  if (!isLoose || !isAny || !takesNestedArray(abi!)) return { semantics: exact, shortcuts: [] };
+  const semantics = withEffects(exact, looseCalldata(label));
+  // A proxy passes its calldata on through memory.
+  if (party.implementation !== undefined) return { semantics, shortcuts: [] };
+  return withLooseMemory(semantics, interest === 'all runs' ? undefined : loopGuesses);
+}
 
 /** Sends a message from an account that can pay for it. */
 export function send(
@@ -244,12 +257,8 @@ export function send(
     extend,
     callSemantics(setting, state, reentry),
   );
-  const isLoose = setting.forgetsData && setting.purpose === 'proving' && !path.isReplay;
-  if (isLoose && request.isAny && takesNestedArray(abi!)) {
-    // A proxy passes its calldata on through memory.
-    const memory = request.party.implementation === undefined ? LOOSE_MEMORY : {};
-    semantics = [looseCalldata(request.label), memory].reduce(withEffects, semantics);
-  }
+  const loose = loosened(semantics, request, setting, interest, path);
+  semantics = loose.semantics;
   if (interest !== 'all runs')
     semantics = extend(
       semantics,
@@ -295,6 +304,7 @@ export function send(
     machine,
     shortcuts: [
       ...closedForms,
+      ...loose.shortcuts,
       ...sections,
       ...(setting.purpose === 'proving' ? internalSummaries(setting, state) : []),
     ],

@@ -36,6 +36,7 @@ import {
   inductionBy,
   isProved,
   LoopGuesses,
+  type Outcome,
   type Stage,
   storingLoops,
   summarisedLoops,
@@ -54,7 +55,7 @@ import { SELF } from '../../spec/expression.ts';
 import { anyCalldata, anyCreationArguments } from '../any-calldata.ts';
 import { ACCT_ID, unknownEnvironment } from '../environment.ts';
 import { endingPast } from '../lookahead.ts';
-import { looseCalldata } from '../loose-data.ts';
+import { looseCalldata, takesNestedArray, withLooseMemory } from '../loose-data.ts';
 import { Scene, semanticsOfContract } from '../scene.ts';
 
 /** What one survey looks out for. It throws `Stuck` at whatever it cannot allow. */
@@ -137,7 +138,13 @@ const NO_UPGRADE: Record<string, EffectChange> = {
   },
 };
 
-function entryClaim(contract: Contract, entry: Entry, watch: Watch, context: Context): Claim {
+function entryClaim(
+  contract: Contract,
+  entry: Entry,
+  watch: Watch,
+  context: Context,
+  forgetsMemory: boolean,
+): Claim {
   const base = semanticsOfContract(contract, context);
   const isProxy = contract.implementation !== undefined && entry !== 'constructor';
   const instructions = isProxy
@@ -149,8 +156,12 @@ function entryClaim(contract: Contract, entry: Entry, watch: Watch, context: Con
     endingPast(instructions, base),
   ].reduce(extend, base);
   const rules = [looseCalldata('the call'), isProxy ? NO_UPGRADE : {}].reduce(withEffects, plain);
-  const semantics = watch.rules?.(rules) ?? rules;
   const guesses = new LoopGuesses();
+  const loose =
+    forgetsMemory && !isProxy
+      ? withLooseMemory(rules, guesses)
+      : { semantics: rules, shortcuts: [] };
+  const semantics = watch.rules?.(loose.semantics) ?? loose.semantics;
   const shortcuts = [
     summarisedLoops(
       (loop) => (head) =>
@@ -158,6 +169,7 @@ function entryClaim(contract: Contract, entry: Entry, watch: Watch, context: Con
     ),
     copyLoops,
     storingLoops,
+    ...loose.shortcuts,
   ];
   const start = (path: ClaimPath): Stage => {
     const scene = new Scene(path, base.fork, {
@@ -213,15 +225,18 @@ function survey(contract: Contract, watch: Watch, context: Context, budget: Budg
   ];
   const restsOn = [];
   for (const entry of entries) {
+    const attempt = (forgetsMemory: boolean): Outcome =>
+      context.proveSideClaim(entryClaim(contract, entry, watch, context, forgetsMemory), {
+        tables: TABLES,
+        budget,
+      });
+    const loose = typeof entry !== 'string' && takesNestedArray(entry) ? attempt(true) : undefined;
     const {
       verdict,
       reason,
       open,
       restsOn: used,
-    } = context.proveSideClaim(entryClaim(contract, entry, watch, context), {
-      tables: TABLES,
-      budget,
-    });
+    } = loose && isProved(loose) ? loose : attempt(false);
     const source = open?.[0].source;
     if (!isProved({ verdict }))
       return {

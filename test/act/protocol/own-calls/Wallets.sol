@@ -169,3 +169,24 @@ contract Tally {
         if (cell[0] != before) odd = 1;
     }
 }
+
+// Its loop only moves data, and what it counts on the way is stored afterwards.
+contract Copier {
+    uint256 copied;
+    uint256 size;
+
+    function copy(bytes[] calldata items) external {
+        uint256[] memory lengths = new uint256[](items.length);
+        uint256 i;
+        for (; i < items.length; i++) lengths[i] = items[i].length;
+        copied = i;
+    }
+
+    function grow(bytes[] calldata) external {
+        assembly {
+            let before := msize()
+            mstore(before, 1)
+            sstore(size.slot, sub(msize(), before))
+        }
+    }
+}
