@@ -6,8 +6,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { parseArgs } from 'node:util';
 import { isRecord } from '../src/base/json.ts';
-import type { Result } from '../src/base/result.ts';
-import { confsToRun } from '../src/project/certora/conf-file.ts';
+import { holds, type Result } from '../src/base/result.ts';
+import { confsToRun } from '../src/project/certora/find-confs.ts';
 import { measure } from './measure.ts';
 import { tally } from './peers.ts';
 
@@ -47,9 +47,6 @@ function labelsOf(conf: string): Map<string, string> {
   });
   return new Map(labelled);
 }
-
-const holds = ({ verdict, isBoundAsked }: Result): boolean =>
-  verdict === 'proved' || isBoundAsked === true;
 
 function markOf(label: string, result: Result | undefined): string {
   if (!result) return 'not run';

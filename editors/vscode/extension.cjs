@@ -5,7 +5,7 @@ let client;
 
 exports.activate = () => {
   const [command, ...args] = workspace.getConfiguration('kact').get('command');
-  const documentSelector = [{ scheme: 'file', pattern: '**/*.{act,k,md}' }];
+  const documentSelector = [{ scheme: 'file', pattern: '**/*.{act,k,md,spec,cvl}' }];
   // On Windows npm installs a command as a script, which only a shell runs.
   client = new LanguageClient('kact', 'kact', { command, args, options: { shell: process.platform === 'win32' } }, { documentSelector });
   return client.start();

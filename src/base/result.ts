@@ -280,3 +280,7 @@ export interface MutantReport {
   readonly reason?: string;
   readonly counterexample?: Counterexample;
 }
+
+/** Whether it is proved, or bounded only as the user asked. */
+export const holds = ({ verdict, isBoundAsked }: Result): boolean =>
+  verdict === 'proved' || isBoundAsked === true;

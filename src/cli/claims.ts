@@ -5,7 +5,7 @@ import { isBehaviour, nameOf } from '../lang/act/syntax.ts';
 import { translateTest } from '../lang/foundry/translate.ts';
 import { checkPlan } from '../lower/protocol/check.ts';
 import { linkModule } from '../lower/protocol/plan.ts';
-import { confsToRun } from '../project/certora/conf-file.ts';
+import { confsToRun } from '../project/certora/find-confs.ts';
 import { findProjects } from '../project/project.ts';
 import { plain } from '../report/words.ts';
 import { printBehaviour, printEquivalence, printModule, printTest } from '../spec/print-goals.ts';

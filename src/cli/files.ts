@@ -29,7 +29,7 @@ function writing(path: string, write: () => void): void {
 export function prepareFiles(...paths: readonly (string | undefined)[]): void {
   for (const path of paths.filter((given) => given !== undefined)) {
     writing(path, () => {
-      if (/\.(sol|act|k|md|toml)$|(^|[\\/])(kact|config|package)\.json$/i.test(path))
+      if (/\.(sol|act|k|md|toml|spec|cvl|conf)$|(^|[\\/])(kact|config|package)\.json$/i.test(path))
         throw new InputError(`cannot write ${path}: that is the name of a source file`);
       if (existsSync(path) && statSync(path).isDirectory())
         throw new InputError(`cannot write ${path}: it is a folder`);

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { styleText } from 'node:util';
 import { describeLocation, InputError } from '../base/input-error.ts';
 import type { Fate, MutantReport } from '../base/result.ts';
+import { holds } from '../kernel/proof/index.ts';
 import { exitStatus, resultText } from '../report/text.ts';
 import { plain } from '../report/words.ts';
 import { mutate } from '../tasks/mutation.ts';
@@ -67,7 +68,7 @@ export async function mutateCommand(
     invalid: count('invalid'),
   };
   const mutants = all.filter(({ fate }) => !['same code', 'equivalent', 'invalid'].includes(fate));
-  const unproved = results.filter(({ verdict }) => verdict !== 'proved');
+  const unproved = results.filter((result) => !holds(result));
   if (
     mutants.length + counts.equivalent === 0 &&
     unproved.length < results.length &&

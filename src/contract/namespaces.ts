@@ -26,13 +26,19 @@ function rootOf(id: string, { runtime }: Contract): bigint | undefined {
   return traces.some((trace) => code.includes(trace)) ? root : undefined;
 }
 
-/** The members of the annotated structs that the contract declares or inherits. */
-export function namespacedFields(contract: Contract, declarations: Declarations): StorageField[] {
+/** The annotated structs that the contract declares or inherits. */
+export function namespacesOf(contract: Contract): { id: string; node: AstNode }[] {
   // Syntax trees are large, and are read only when they are needed.
   if (![...contract.sources.values()].some(({ file }) => file.text.includes('erc7201:'))) return [];
   return memberNodesOf(contract).flatMap((node) => {
     const id = node.nodeType === 'StructDefinition' ? annotatedId(node) : undefined;
-    const root = id === undefined ? undefined : rootOf(id, contract);
+    return id === undefined ? [] : [{ id, node }];
+  });
+}
+
+export function namespacedFields(contract: Contract, declarations: Declarations): StorageField[] {
+  return namespacesOf(contract).flatMap(({ id, node }) => {
+    const root = rootOf(id, contract);
     const fields = root === undefined ? [] : (structLayout(node, root, declarations) ?? []);
     return fields.map((field) => Object.assign(field, { namespace: node.name as string }));
   });

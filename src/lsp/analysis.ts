@@ -11,6 +11,7 @@ import { type ParseOptions, parseSpecs } from '../lang/act/parse/parse-specs.ts'
 import { isBehaviour, type Spec } from '../lang/act/syntax.ts';
 import { spelledOut } from '../lang/k/klab-acts.ts';
 import { loadSources } from '../lang/k/sources.ts';
+import { isCvl } from '../project/certora/find-confs.ts';
 import { hasTransitions } from '../project/file-roles.ts';
 import { specUnitsOf } from '../project/transition-specs.ts';
 import { transitionTasks } from '../tasks/transitions.ts';
@@ -19,6 +20,7 @@ import type { JobKind } from '../run/plan.ts';
 import { loadLibrary } from '../tasks/lemmas.ts';
 import { loadContext, type LoadedContext, refuseNamesakes, specTasks } from '../tasks/specs.ts';
 import { readBehaviour } from '../tools/read-behaviour.ts';
+import { checkCvl } from './cvl-analysis.ts';
 import { contractName, lemmaNames, specName } from './declarations.ts';
 import { type Analysis, type Fault, FILE_START, type Names, type Question } from './model.ts';
 import { placeOf } from './places.ts';
@@ -179,8 +181,19 @@ class Analyst {
     }
   }
 
-  get hasTransitions(): boolean {
-    return hasTransitions(this.file);
+  async readCvl(): Promise<void> {
+    const { overlay, offline } = this.question;
+    const found = await checkCvl(this.file, { overlay, offline, cache: overlay.size === 0 }).catch(
+      (error: unknown) => this.caught(error),
+    );
+    for (const fault of found?.faults ?? []) this.report(fault);
+    if (found?.isVerified) this.jobs.push('specs');
+  }
+
+  async readActAndLemmas(): Promise<void> {
+    if (this.holds('k')) this.readLemmas();
+    if (hasTransitions(this.file)) await this.readTransitions();
+    else if (this.holds('act')) await this.readSpecs();
   }
 
   readLemmas(): void {
@@ -244,9 +257,8 @@ class Analyst {
 
 export async function analyse(question: Question): Promise<Analysis> {
   const analyst = new Analyst(question);
-  if (analyst.holds('k')) analyst.readLemmas();
-  if (analyst.hasTransitions) await analyst.readTransitions();
-  else if (analyst.holds('act')) await analyst.readSpecs();
+  if (isCvl(question.path)) await analyst.readCvl();
+  else await analyst.readActAndLemmas();
   const { faults, names, jobs } = analyst;
   const isProvable = exists(question.path) && faults.every(({ isWarning }) => isWarning);
   return { faults, names, jobs: isProvable ? jobs : [] };

@@ -30,7 +30,8 @@ import {
 import { quickFix } from './quick-fix.ts';
 import { type Document, Workspace, type WorkspaceOptions } from './workspace.ts';
 
-const WATCHED = '**/{*.sol,*.act,*.k,*.md,kact.json,config.json,foundry.toml,remappings.txt}';
+const WATCHED =
+  '**/{*.sol,*.act,*.k,*.md,*.spec,*.cvl,*.conf,kact.json,config.json,foundry.toml,remappings.txt}';
 /**
  * How long a request waits for a document's first reading before it is answered with what there is.
  */

@@ -38,7 +38,7 @@ const TYPING_PAUSE_MS = 150;
 const PROVING_PAUSE_MS = 400;
 
 const isSpecOrLemma = ({ path, text }: Document): boolean =>
-  /\.(act|k)$/.test(path) ||
+  /\.(act|k|spec|cvl)$/.test(path) ||
   (isMarkdown({ path, text }) && /(```|~~~)[ \t{.]*(act|k)\b/i.test(text));
 
 export class Workspace {

@@ -102,8 +102,11 @@ export type Statement =
   | Action
   | ({ readonly span: Span } & (
       | { readonly kind: 'assert'; readonly condition: Expr; readonly message?: string }
-      /** Some run must get here and meet the condition. It limits no other claim. */
-      | { readonly kind: 'cover'; readonly condition: Expr }
+      /**
+       * Some run must get here and meet the condition. It limits no other claim, but for the later
+       * covers, and not even those if it is independent.
+       */
+      | { readonly kind: 'cover'; readonly condition: Expr; readonly isIndependent?: boolean }
       | { readonly kind: 'let'; readonly name: string; readonly value: Expr }
       /** Any value of the type, or any integer. Statements with one `name` give the same. */
       | { readonly kind: 'havoc'; readonly name: string; readonly type?: AbiType }

@@ -18,11 +18,16 @@ export const MESSAGE = {
   size: '#size',
   isStatic: '#static',
   isDelegated: '#delegated',
+  /** In a trigger, where its instruction lies in the code. */
+  pc: '#pc',
 } as const;
 
-/** Statements that run when any contract does something. They trigger nothing themselves. */
+/**
+ * Statements that run when any contract does something. They trigger nothing themselves, and
+ * their only `answer` makes the running code revert.
+ */
 export interface Trigger {
-  readonly event: /** Before an access. Each key in `place` is a variable that it binds. */
+  readonly event: /** After an access. Each key in `place` is a variable that it binds. */
     | {
         readonly kind: 'load' | 'store';
         readonly account: string;
@@ -50,7 +55,7 @@ export interface ExternalCalls {
   readonly precompile?: bigint;
   /** `unknown` where the calling code leaves it open. */
   readonly selector?: bigint | 'unknown';
-  /** The contract that the callee surely holds, or that the calling code leaves it open. */
+  /** The contract that the callee surely holds, or that the calling code leaves it or the selector open. */
   readonly callee?: Identifier | 'unknown';
   /** The contract that makes the call, and the function of it that was called. */
   readonly from?: { readonly contract?: Identifier; readonly selector?: bigint };

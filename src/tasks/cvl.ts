@@ -1,107 +1,43 @@
 // The rules and invariants of a Certora configuration as tasks.
-import { host } from '#host';
-import { InputError } from '../base/input-error.ts';
-import { type Loading, readThrough } from '../base/loading.ts';
 import { getOrCompute } from '../base/maps.ts';
 import { UNEXPLORED } from '../base/result.ts';
-import { locate, type SourceFile, type Span } from '../base/span.ts';
+import { locate } from '../base/span.ts';
 import { identityOf } from '../contract/build-identity.ts';
-import type { Contract } from '../contract/contract.ts';
-import { SourceFinder } from '../contract/source-finder.ts';
 import { type Outcome, reported } from '../kernel/proof/index.ts';
-import { type Options, Scene } from '../lang/cvl/scene.ts';
-import { type GoalSyntax, Specification } from '../lang/cvl/specification.ts';
-import { nameOf, translate } from '../lang/cvl/translate.ts';
+import type { GoalSyntax } from '../lang/cvl/specification.ts';
+import { nameOf } from '../lang/cvl/translate.ts';
 import { Unsupported } from '../lang/cvl/unsupported.ts';
-import { buildScene } from '../project/certora/build.ts';
-import { type Conf, isOn, partsOf, readConf } from '../project/certora/conf.ts';
-import { matchesGlob } from '../project/scan.ts';
-import { proveAtOnce } from '../search/index.ts';
-import type { Context } from '../spec/context.ts';
+import type { Conf } from '../project/certora/conf.ts';
 import { claimStem } from '../spec/goal.ts';
 import { printScript } from '../spec/print-goals.ts';
+import { statementsIn } from '../spec/protocol.ts';
 import type { Script } from '../spec/script.ts';
 import { proveScript, restingOn } from '../verify/script.ts';
+import {
+  codeIn,
+  type CvlLoading,
+  loadConf,
+  loadConfs,
+  type LoadedConf,
+  scriptIn,
+} from './cvl-loading.ts';
 import type { Task } from './task.ts';
 
-const { dirname, resolve } = host.paths;
-
-type CvlLoading = Loading & { readonly cache?: boolean };
-
-function optionsOf({ settings }: Conf, built: Pick<Options, 'contracts' | 'compiled'>): Options {
-  const links = (key: string): Options['links'] =>
-    (settings.get(key)?.oneOrMore() ?? []).map((link) => {
-      const [contract, field, target] = partsOf(
-        link,
-        /^([^:]+):([^=]+)=(.+)$/,
-        'Contract:variable=Other',
-      );
-      return { contract, field: field.name, target, isInStructs: key === 'struct_link' };
-    });
-  const signatures = (key: string): string[] | undefined =>
-    settings
-      .get(key)
-      ?.strings()
-      .map((text) => text.replace(/\s/g, '').replace(/\b(u?int)\b/g, '$1256'));
-  return {
-    ...built,
-    links: [...links('link'), ...links('struct_link')],
-    parametricContracts: settings.get('parametric_contracts')?.strings(),
-    methods: signatures('method'),
-    excludedMethods: signatures('exclude_method') ?? [],
-    loopLimit: isOn(settings.get('optimistic_loop'))
-      ? Number(settings.get('loop_iter')?.natural() ?? 1)
-      : undefined,
-    hasOptimisticFallback: isOn(settings.get('optimistic_fallback')),
-    hasAutoDispatcher: isOn(settings.get('auto_dispatcher')),
-    checksVacuity: settings.get('rule_sanity')?.value !== 'none',
-  };
-}
-
-interface LoadedConf {
-  readonly conf: Conf;
-  readonly scene: Scene;
-  readonly context: Context;
-  /** Whether the configuration asks for the rule or invariant. */
-  isAsked(name: string): boolean;
-}
-
-async function loadConf(path: string, loading: CvlLoading): Promise<LoadedConf> {
-  const conf = readConf(path, loading);
-  const read = (folder: string, name: string, at: Span): SourceFile =>
-    readThrough(loading, resolve(folder, name), () => at);
-  const spec = new Specification(
-    read(conf.root, conf.spec.name, conf.spec.span),
-    (name, at) => read(dirname(at.file.path), name, at),
-    loading.cache,
-  );
-  const built = await buildScene(
-    conf,
-    spec.entries.some(({ visibility, summary }) => visibility === 'internal' && summary),
-    loading,
-  );
-  const contracts = built.compiled;
-  const findContract = (id: string): Contract => contracts.find((contract) => contract.id === id)!;
-  const isAmong = (key: string, name: string): boolean | undefined =>
-    conf.settings
-      .get(key)
-      ?.strings()
-      .flatMap((line) => line.split(/\s+/))
-      .some((glob) => matchesGlob(glob, name));
-  return {
-    conf,
-    scene: new Scene(spec, optionsOf(conf, built)),
-    context: {
-      contracts,
-      findContract,
-      sources: new SourceFinder(contracts),
-      proveSideClaim: proveAtOnce,
-    },
-    isAsked: (name) => (isAmong('rule', name) ?? true) && !isAmong('exclude_rule', name),
-  };
-}
-
 const unknownBecause = (reason: string): Outcome => ({ verdict: 'unknown', reason, ...UNEXPLORED });
+
+/** The outcome, unless a key that kact passes over may change it. */
+function despiteKeys(outcome: Outcome, { parts }: Script, conf: Conf): Outcome {
+  const hasCover = parts.some(({ statements }) =>
+    statementsIn(statements).some(({ kind }) => kind === 'cover'),
+  );
+  const restsOnRun = outcome.verdict === 'refuted' || hasCover;
+  const keys = [...conf.unknown, ...(restsOnRun ? conf.unmetAssumptions : [])];
+  if (keys.length === 0 || outcome.verdict === 'unknown') return outcome;
+  const named = keys.map((key) => `\`${key}\``).join(' or ');
+  return unknownBecause(
+    `it is ${reported(outcome).verdict} as kact reads it, but kact does not know what ${named} changes`,
+  );
+}
 
 class Tasks {
   private readonly scripts = new Map<GoalSyntax, Script | Unsupported>();
@@ -111,18 +47,7 @@ class Tasks {
   constructor(private readonly loaded: LoadedConf) {}
 
   scriptOf(goal: GoalSyntax): Script | Unsupported {
-    return getOrCompute(this.scripts, goal, () => {
-      try {
-        return translate(goal, this.loaded.scene);
-      } catch (error) {
-        if (error instanceof Unsupported) return error;
-        // A key that kact does not know may be what gives the name its meaning.
-        const [key] = this.loaded.conf.unknown;
-        if (key && error instanceof InputError && error.span)
-          return new Unsupported(`\`${key}\`, and without it ${error.message}`, error.span);
-        throw error;
-      }
-    });
+    return getOrCompute(this.scripts, goal, () => scriptIn(this.loaded, goal));
   }
 
   /** The invariants that it rests on, by way of others too. */
@@ -153,15 +78,10 @@ class Tasks {
   private ownTask(goal: GoalSyntax): Task {
     const { conf, context } = this.loaded;
     const script = this.scriptOf(goal);
-    const run: Task['run'] = (settings) => {
-      if (script instanceof Unsupported) return unknownBecause(script.message);
-      const outcome = proveScript(script, context, settings);
-      if (conf.unknown.length === 0 || outcome.verdict === 'unknown') return outcome;
-      const keys = conf.unknown.map((key) => `\`${key}\``).join(' or ');
-      return unknownBecause(
-        `it is ${reported(outcome).verdict} as kact reads it, but kact does not know what ${keys} changes`,
-      );
-    };
+    const run: Task['run'] = (settings) =>
+      script instanceof Unsupported
+        ? unknownBecause(script.message)
+        : despiteKeys(proveScript(script, context, settings), script, conf);
     return getOrCompute(this.own, goal, () => ({
       ...this.heading(goal),
       claims: [`${claimStem(this.heading(goal))}_own`],
@@ -192,17 +112,8 @@ class Tasks {
   }
 }
 
-export async function cvlTasks(
-  path: string,
-  loading: CvlLoading,
-  isWanted: (name: string) => boolean,
-): Promise<Task[]> {
-  const loaded = await loadConf(path, loading);
-  const { scene, conf } = loaded;
-  if (conf.unknown.length > 0)
-    loading.notify?.(
-      `kact does not know ${conf.unknown.join(', ')} in ${path}, so its rules are \`unknown\``,
-    );
+function tasksIn(loaded: LoadedConf, isWanted: (name: string) => boolean): Task[] {
+  const { scene } = loaded;
   const tasks = new Tasks(loaded);
   const isChosen = ({ name: { name } }: Pick<GoalSyntax, 'name'>): boolean =>
     loaded.isAsked(name) && isWanted(nameOf(name, scene));
@@ -220,6 +131,23 @@ export async function cvlTasks(
         unknownBecause(new Unsupported(`the built-in rule \`${use.name.name}\``, use.span).message),
     })),
   ];
+}
+
+export async function cvlTasks(
+  paths: readonly string[],
+  loading: CvlLoading,
+  isWanted: (name: string) => boolean,
+): Promise<Task[]> {
+  const confs = await loadConfs(paths, loading);
+  for (const [i, { conf }] of confs.entries())
+    if (conf.unknown.length > 0)
+      loading.notify?.(
+        `kact does not know ${conf.unknown.join(', ')} in ${paths[i]}, so its rules are \`unknown\``,
+      );
+  const code = (): string => codeIn(confs);
+  return confs
+    .flatMap((loaded) => tasksIn(loaded, isWanted))
+    .map((task) => Object.assign(task, { code }));
 }
 
 /** The spec form of each rule and invariant, as text. */

@@ -1,6 +1,6 @@
 // The kinds of work that can be asked for, and the tasks that each comes to.
 import { relativeName } from '../base/loading.ts';
-import { confsToRun } from '../project/certora/conf-file.ts';
+import { confsToRun } from '../project/certora/find-confs.ts';
 import { findProjects, loadProjectFiles } from '../project/project.ts';
 import { specUnitsOf } from '../project/transition-specs.ts';
 import { tellOfUnreadSpecs } from '../project/unread-specs.ts';
@@ -129,9 +129,9 @@ export async function tasksOf(
 ): Promise<Tasks> {
   const all = new Set<Task>();
   const confs = kind === 'specs' || kind === 'specs or tests' ? confsToRun(path) : [];
-  for (const conf of confs) {
+  if (confs.length > 0) {
     const { cvlTasks } = await import('./cvl.ts');
-    for (const task of await cvlTasks(conf, { ...options, notify }, selector(only))) all.add(task);
+    for (const task of await cvlTasks(confs, { ...options, notify }, selector(only))) all.add(task);
   }
   const find = (): string[] => (LOADERS[kind].findsProjects ? [path] : findProjects(path));
   const projects = confs.length > 0 ? [] : find();

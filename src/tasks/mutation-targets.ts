@@ -2,18 +2,43 @@
 import { InputError } from '../base/input-error.ts';
 import { getOrCompute } from '../base/maps.ts';
 import type { Span } from '../base/span.ts';
-import { nameOf } from '../lang/act/syntax.ts';
+import { codeDigest } from '../contract/code-digest.ts';
 import type { Contract } from '../contract/contract.ts';
 import { Reach } from '../contract/reach.ts';
 import { rangeOfNode, spanOfBytes } from '../contract/source-map.ts';
-import { isBehaviour, type Spec } from '../lang/act/syntax.ts';
+import { isBehaviour, nameOf, type Spec } from '../lang/act/syntax.ts';
+import { Unsupported } from '../lang/cvl/unsupported.ts';
+import { filesToMutate } from '../project/certora/conf.ts';
+import { confsToRun } from '../project/certora/find-confs.ts';
+import { statementsIn } from '../spec/protocol.ts';
 import { type Mutant, mutantsOf } from '../tools/mutate/mutants.ts';
-import type { SpecSuite } from './specs.ts';
+import { codeIn, loadConfs, type LoadedConf, scriptIn } from './cvl-loading.ts';
+import { loadSpecs, type SpecSuite } from './specs.ts';
 
 export interface Target {
   readonly mutant: Mutant;
   /** By name. */
   readonly specs: ReadonlySet<string>;
+}
+
+/** What one spec runs. */
+interface Use {
+  readonly name: string;
+  readonly contracts: readonly Contract[];
+  /** The names of functions. Undefined stands for all. */
+  readonly calls: readonly (string | undefined)[];
+}
+
+/** The code under a path, and what its specs run of it. */
+export interface Subject {
+  readonly root: string;
+  /** A digest of the bytecode. */
+  readonly code: string;
+  readonly uses: readonly Use[];
+  /** Set where only some sources are to be changed. */
+  readonly files?: readonly string[];
+  /** Whether a mutant can be proved to behave as the real code does. */
+  readonly isComparable: boolean;
 }
 
 /** Every node of a spec's tree. */
@@ -62,17 +87,63 @@ function contractsIn(spec: Spec, { project }: SpecSuite): Contract[] {
   ];
 }
 
-export function targetsOf(suite: SpecSuite, isUsed: (name: string) => boolean): Target[] {
+function actSubject(suite: SpecSuite): Subject {
+  const { project, specs } = suite;
+  const uses = specs.map((spec) => ({
+    name: nameOf(spec),
+    contracts: contractsIn(spec, suite),
+    calls: callsIn(spec),
+  }));
+  return { root: project.root, code: codeDigest(project.contracts), uses, isComparable: true };
+}
+
+function usesIn(loaded: LoadedConf): Use[] {
+  const { spec, accounts } = loaded.scene;
+  const contracts = accounts.map(({ contract }) => contract);
+  return spec.goals.flatMap((goal) => {
+    const script = loaded.isAsked(goal.name.name) && scriptIn(loaded, goal);
+    if (!script || script instanceof Unsupported) return [];
+    const calls = statementsIn(script.parts.flatMap(({ statements }) => statements))
+      .filter((step) => step.kind === 'send')
+      .map(({ callee }) =>
+        callee.kind === 'constructor' ? callee.kind : callee.signature.split('(')[0],
+      );
+    return [{ name: script.name, contracts, calls: [...new Set(calls)] }];
+  });
+}
+
+function cvlSubject(confs: readonly LoadedConf[]): Subject {
+  const files = confs.flatMap(({ conf }) => filesToMutate(conf));
+  return {
+    root: confs[0].conf.root,
+    code: codeIn(confs),
+    uses: confs.flatMap(usesIn),
+    files: files.length > 0 ? files : undefined,
+    isComparable: false,
+  };
+}
+
+export async function subjectAt(
+  path: string,
+  options: Parameters<typeof loadSpecs>[1] & object,
+): Promise<Subject> {
+  const confs = confsToRun(path);
+  return confs.length > 0
+    ? cvlSubject(await loadConfs(confs, options))
+    : actSubject(await loadSpecs(path, options));
+}
+
+export function targetsOf(subject: Subject, isUsed: (name: string) => boolean): Target[] {
   const reach = new Reach();
   const files = new Map<
     string,
     { mutants: Mutant[]; members: Map<string, { span: Span; specs: Set<string> }> }
   >();
-  for (const spec of suite.specs.filter((one) => isUsed(nameOf(one)))) {
-    for (const { node, source } of reach.from(contractsIn(spec, suite), callsIn(spec))) {
+  for (const { name, contracts, calls } of subject.uses.filter((use) => isUsed(use.name))) {
+    for (const { node, source } of reach.from(contracts, calls)) {
       const { start, length } = rangeOfNode(node);
       const span = spanOfBytes(source.file, start, start + length);
-      if (!span) continue;
+      if (!span || subject.files?.includes(source.file.path) === false) continue;
       const { members } = getOrCompute(files, source.file.path, () => ({
         mutants: mutantsOf(source),
         members: new Map(),
@@ -81,7 +152,7 @@ export function targetsOf(suite: SpecSuite, isUsed: (name: string) => boolean): 
         span,
         specs: new Set<string>(),
       }));
-      member.specs.add(nameOf(spec));
+      member.specs.add(name);
     }
   }
   return [...files]

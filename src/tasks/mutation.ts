@@ -3,16 +3,14 @@ import { host } from '#host';
 import { cacheKey } from '../base/cache.ts';
 import { DEFAULT_TIMEOUT } from '../base/defaults.ts';
 import { InputError } from '../base/input-error.ts';
-import type { MutantReport, Result } from '../base/result.ts';
+import { holds, type MutantReport, type Result } from '../base/result.ts';
 import { locate, textOf } from '../base/span.ts';
-import { codeDigest } from '../contract/code-digest.ts';
 import type { JobKind, JobOptions, Plan, Snapshot } from '../run/plan.ts';
 import { defaultJobs, defaultMemory, Pool, type PoolOptions } from '../run/pool.ts';
 import { Schedule } from '../run/schedule.ts';
 import { isInShard, load, type Shard } from '../run/suite.ts';
 import { mutatedText } from '../tools/mutate/mutants.ts';
-import { type Target, targetsOf } from './mutation-targets.ts';
-import { loadSpecs } from './specs.ts';
+import { subjectAt, type Target, targetsOf } from './mutation-targets.ts';
 
 const { relative } = host.paths;
 
@@ -78,6 +76,7 @@ class Trial {
     private readonly baseline: {
       readonly results: readonly Result[];
       readonly code: string;
+      readonly isComparable: boolean;
       readonly timeout: number;
     },
   ) {}
@@ -88,7 +87,7 @@ class Trial {
     const promise = ({ name }: Result): number =>
       (this.catches.get(name) ?? 0) + Number(specs.has(name));
     return [...results.keys()]
-      .filter((i) => results[i].verdict === 'proved')
+      .filter((i) => holds(results[i]))
       .sort(
         (a, b) => promise(results[b]) - promise(results[a]) || results[a].work - results[b].work,
       );
@@ -146,9 +145,9 @@ class Trial {
       }
       const reachedTimeout = result.time >= this.baseline.timeout;
       if (open) workLeft -= reachedTimeout ? Infinity : result.work;
-      else if (result.verdict !== 'proved') open = result;
+      else if (!holds(result)) open = result;
     }
-    const isEquivalent = await this.changesNothing(target, pool);
+    const isEquivalent = this.baseline.isComparable && (await this.changesNothing(target, pool));
     if (isEquivalent) return { fate: 'equivalent' };
     return open ? { fate: 'undecided', spec: open.name, reason: open.reason } : { fate: 'missed' };
   }
@@ -183,20 +182,21 @@ export async function mutate(
     jobs = defaultJobs(memory),
     ...job
   } = options;
-  const suite = await loadSpecs(path, { ...job, notify: onNotice });
+  const subject = await subjectAt(path, { ...job, notify: onNotice });
   const results = await (await load(path, { ...job, jobs, memory })).prove({ timeout });
-  const proved = results.filter(({ verdict }) => verdict === 'proved');
+  const proved = results.filter(holds);
   const names = new Set(proved.map(({ name }) => name));
   const targets = sampled(
-    targetsOf(suite, (name) => names.has(name)),
-    suite.project.root,
+    targetsOf(subject, (name) => names.has(name)),
+    subject.root,
     options,
   );
   const patience = Math.max(LEAST_WORK, ...proved.map(({ work }) => PATIENCE * work));
   const workLimit = timeout === undefined && patience < DEFAULT_TIMEOUT ? patience : undefined;
   const baseline = {
     results,
-    code: codeDigest(suite.project.contracts),
+    code: subject.code,
+    isComparable: subject.isComparable,
     timeout: timeout ?? DEFAULT_TIMEOUT,
   };
   const batches = batchesOf(targets);

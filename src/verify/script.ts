@@ -5,7 +5,6 @@ import {
   type Claim,
   ClaimProof,
   conjunction,
-  type Counterexample,
   copyLoops,
   isProved,
   type Outcome,
@@ -15,26 +14,26 @@ import {
 import { linkModule, type RulePlan } from '../lower/protocol/plan.ts';
 import { viewSemantics } from '../lower/protocol/semantics.ts';
 import type { ScriptSetting } from '../lower/script/interventions.ts';
-import { limitReason } from '../lower/script/loop-limit.ts';
 import { assertsWithinCalls } from '../lower/script/messages.ts';
 import { scriptClaim } from '../lower/script/script-claim.ts';
 import { counterexampleTo, prove, seekWitness } from '../search/index.ts';
 import type { Context } from '../spec/context.ts';
 import { type Ghost, statementsIn } from '../spec/protocol.ts';
 import type { Script, ScriptPart } from '../spec/script.ts';
-import { attempt } from './attempts.ts';
 import { proveCovers } from './covers.ts';
 import { type Checked, checked, partResultOf } from './parts.ts';
+import { holds, proveAssertions, SHARE } from './script-bounds.ts';
 
-/** The part of the time limit for an attempt without the limit on loops, and for a search. */
-const SHARE = 1 / 12;
 /** A verdict stands for the whole if no part has one that comes before it here. */
 const GRAVITY: readonly Outcome['verdict'][] = ['refuted', 'vacuous', 'unknown', 'bounded'];
 
-/** A havoc in a trigger or a handler does not count, as a loop with one is only unrolled. */
+/**
+ * A havoc in a trigger or a handler does not count, as a loop with one is only unrolled. Nor does an
+ * update of all entries, which is a part of one.
+ */
 function ghostsOf({ ghosts, triggers, handlers }: Script): Ghost[] {
   const updated = statementsIn([...triggers, ...handlers].flatMap(({ body }) => body)).flatMap(
-    (step) => (step.kind === 'update' ? [step.ghost.name] : []),
+    (step) => (step.kind === 'update' && !step.everywhere ? [step.ghost.name] : []),
   );
   return ghosts.map((ghost) => ({ ...ghost, isSteady: !updated.includes(ghost.name) }));
 }
@@ -73,38 +72,7 @@ function settingOf(
   };
 }
 
-/** Where the user's limit on loops has cut a run short, it is tried without. */
-function proveAssertions(setting: ScriptSetting, settings: ProofSettings): Outcome {
-  const { loopLimit } = setting;
-  const isAsAsked = ({ verdict, open = [] }: Outcome): boolean =>
-    verdict === 'bounded' &&
-    loopLimit !== undefined &&
-    open.every(({ reason }) => reason.startsWith(limitReason(loopLimit)));
-  const proveWith = (own: ScriptSetting, budget: ProofSettings): Outcome => {
-    const refute = (): Counterexample | undefined =>
-      counterexampleTo(scriptClaim({ ...own, purpose: 'refuting' }), budgeted(budget, SHARE));
-    return attempt(
-      scriptClaim,
-      own,
-      budget,
-      refute,
-      (outcome) => isProved(outcome) || isAsAsked(outcome),
-    );
-  };
-  const limited = proveWith(setting, settings);
-  if (limited.verdict !== 'bounded' || loopLimit === undefined) return limited;
-  const unlimited = proveWith({ ...setting, loopLimit: undefined }, budgeted(settings, SHARE));
-  if (isProved(unlimited)) return unlimited;
-  const beyond =
-    unlimited.verdict === 'refuted'
-      ? { reason: `${limited.reason}; more rounds break it`, step: unlimited.counterexample }
-      : {};
-  return { ...limited, ...beyond, ...(isAsAsked(limited) && { isBoundAsked: true }) };
-}
-
 type Named = Pick<Checked, 'outcome'> & { readonly name?: string };
-
-const holds = (outcome: Outcome): boolean => isProved(outcome) || outcome.isBoundAsked === true;
 
 /** Why the script may be vacuous. Some run of some part must be replayed to its end. */
 function doubtsAboutWitness(parts: readonly ScriptSetting[], settings: ProofSettings): Named[] {

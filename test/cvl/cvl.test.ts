@@ -7,7 +7,7 @@ import { runTask } from '../../src/tasks/task.ts';
 import { exitStatus } from '../../src/report/text.ts';
 import { folderWith, testFolder } from '../command.ts';
 
-const [bank, relay] = ['Bank', 'Relay', 'Rounds'].map((name) =>
+const [bank, relay, shelf] = ['Bank', 'Relay', 'Shelf', 'Rounds'].map((name) =>
   testFolder(test, join(import.meta.dirname, name)),
 );
 
@@ -37,6 +37,10 @@ test('a step that fails says whether calls from deployment lead to it', () => {
 test('a bound that the conf asks for is no failure', () => {
   assert.is(exitStatus([bank('Bank.twoRoundsStaySmall')]), 0);
   assert.is(exitStatus([{ ...bank('Bank.twoRoundsStaySmall'), isBoundAsked: undefined }]), 3);
+});
+
+test('a bound on lengths was not asked for', () => {
+  assert.is(exitStatus([shelf('Shelf.aLongArrayReachesOtherVariables')]), 3);
 });
 
 test('a missing feature is named', () => {
@@ -81,7 +85,7 @@ const tasksOf = (spec, settings = {}) => {
     'base.conf': JSON.stringify(conf),
     'a.conf': '{ override_base_config: "base.conf" }',
   });
-  return cvlTasks(join(folder, 'a.conf'), {}, () => true);
+  return cvlTasks([join(folder, 'a.conf')], {}, () => true);
 };
 
 test('a key that kact does not know stops a proof', async () => {
@@ -91,6 +95,15 @@ test('a key that kact does not know stops a proof', async () => {
   const { verdict, reason } = runTask(task, {});
   assert.is(verdict, 'unknown');
   assert.match(reason, /what `-assumeAnything` changes/);
+});
+
+test('an assumption that kact does not make stops only what rests on a run', async () => {
+  const tasks = await tasksOf(
+    'rule a { assert true; } rule b { assert false; } rule c { satisfy true; }',
+    { prover_args: ['-superOptimisticReturnsize true'] },
+  );
+  const verdicts = tasks.map((task) => runTask(task, {}).verdict);
+  assert.equal(verdicts, ['proved', 'unknown', 'unknown']);
 });
 
 for (const [spec, message] of [

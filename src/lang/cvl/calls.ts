@@ -17,7 +17,7 @@ import {
   mismatch,
   resultsOf,
 } from './meanings.ts';
-import { type Invocation, send, sendByName } from './messages.ts';
+import { type Invocation, send, sendByName, type Wanted } from './messages.ts';
 import { cast } from './operators.ts';
 import { signerOf } from './signatures.ts';
 import type { Expression, ExpressionOf, ItemOf, Parameter } from './syntax.ts';
@@ -28,11 +28,12 @@ import { LAST_REVERTED, NOT_DATA, typed, type Writer } from './writer.ts';
 type Call = ExpressionOf<'call'>;
 type Arguments = readonly (Meaning | undefined)[];
 
-const isBlank = (arg: Expression): boolean => arg.kind === 'name' && arg.name === '_';
+/** `_` stands for any value, or on the left for none. */
+export const isBlank = (arg: Expression): boolean => arg.kind === 'name' && arg.name === '_';
 
-function argumentsOf({ args }: Call, writer: Writer): Arguments {
-  const given = writer.meaningsOf(args.filter((arg) => !isBlank(arg)));
-  return args.map((arg) => (isBlank(arg) ? undefined : given.shift()));
+export function unlessBlank(expressions: readonly Expression[], writer: Writer): Arguments {
+  const given = writer.meaningsOf(expressions.filter((expression) => !isBlank(expression)));
+  return expressions.map((expression) => (isBlank(expression) ? undefined : given.shift()));
 }
 
 /** The scope in which the parameters stand for the arguments of the call. */
@@ -40,7 +41,7 @@ export function boundBy(
   written: Call,
   parameters: readonly Parameter[],
   writer: Writer,
-  args = argumentsOf(written, writer),
+  args = unlessBlank(written.args, writer),
 ): Map<string, Meaning> {
   if (args.length !== parameters.length)
     throw new InputError(
@@ -128,7 +129,7 @@ function callOwn(
   written: Call,
   writer: Writer,
 ): Meaning {
-  const args = argumentsOf(written, writer);
+  const args = unlessBlank(written.args, writer);
   const callee = overloadFor(overloads, args, writer);
   if (writer.callers.includes(callee))
     throw new Unsupported(`the recursion in \`${callee.name.name}\``, written.span);
@@ -159,7 +160,7 @@ function invocationOf(written: Call, writer: Writer): Invocation {
   const { tag, at, span } = written;
   if (tag && !['withrevert', 'norevert'].includes(tag.name))
     throw new InputError('expected `withrevert` or `norevert`', tag.span);
-  const given = argumentsOf(written, writer).map((arg) =>
+  const given = unlessBlank(written.args, writer).map((arg) =>
     at && arg ? writer.kept(arg, span) : arg,
   );
   const hasEnv = given[0]?.kind === 'env';
@@ -190,7 +191,7 @@ function builtIn(name: string, written: Call, writer: Writer): Meaning | undefin
   return args.length === 1 ? cast(name, () => writer.meaningOf(args[0]), span, writer) : undefined;
 }
 
-export function call(written: Call, writer: Writer): Meaning {
+export function call(written: Call, writer: Writer, wanted?: Wanted): Meaning {
   const { callee, span } = written;
   const { scene, names } = writer;
   if (callee.kind !== 'name' && callee.kind !== 'member')
@@ -211,10 +212,11 @@ export function call(written: Call, writer: Writer): Meaning {
     callee.kind === 'member'
       ? asData(writer.meaningOf(callee.object), callee.object.span)
       : undefined;
-  const invocation = invocationOf(written, writer);
+  const invocation = { ...invocationOf(written, writer), wanted };
   if (local?.kind !== 'method')
     return sendByName(receiver ?? addressOf(scene.main, span), name, invocation, writer);
-  if (receiver?.account && receiver.account !== local.method.account) throw new Inapplicable();
+  if (receiver?.account && receiver.account !== local.method.account)
+    throw new Inapplicable('a call of a method on a contract that lacks it', span);
   if (receiver && !receiver.account)
     writer.assume(builderAt(span)('==', receiver.expr, addressOf(local.method.account, span).expr));
   send(local.method, invocation, writer);

@@ -4,9 +4,10 @@ import type { Span } from '../../base/span.ts';
 import { didYouMean } from '../../base/suggest.ts';
 import { builderAt, type Expr } from '../../spec/expression.ts';
 import type { Statement } from '../../spec/protocol.ts';
-import { boundBy } from './calls.ts';
+import { boundBy, call, isBlank, unlessBlank } from './calls.ts';
 import { meaningOf, unread } from './expressions.ts';
-import { entryOf, havocGhosts, isUnsigned } from './ghosts.ts';
+import { havocGhosts } from './axioms.ts';
+import { entryOf, isUnsigned } from './ghosts.ts';
 import {
   asCondition,
   asData,
@@ -19,9 +20,17 @@ import {
   resultsOf,
 } from './meanings.ts';
 import type { Command, CommandOf, Expression, ItemOf } from './syntax.ts';
-import { isWord, typeOfStored } from './types.ts';
+import type { Wanted } from './messages.ts';
+import { isWord, type Type, typeOfStored } from './types.ts';
 import { Unsupported } from './unsupported.ts';
-import { FIRST_STATE, IS_DEPLOYED, type Translator, typed, type Writer } from './writer.ts';
+import {
+  FIRST_STATE,
+  IS_DEPLOYED,
+  NOT_DATA,
+  type Translator,
+  typed,
+  type Writer,
+} from './writer.ts';
 
 /** Whether the invariant holds. It says nothing of a state in which its expression reverts. */
 export function holds(
@@ -68,7 +77,7 @@ function requireInvariant(subject: Expression, writer: Writer): void {
 }
 
 function assign(written: Expression, source: Meaning, span: Span, writer: Writer): void {
-  if (written.kind === 'name' && written.name === '_') return;
+  if (isBlank(written)) return;
   const target = unread(written, writer);
   if (target.kind !== 'ghost') return writer.assign(target, source, span);
   const { scene } = writer;
@@ -88,16 +97,27 @@ function assign(written: Expression, source: Meaning, span: Span, writer: Writer
   writer.write({ kind: 'update', ghost: entryOf(target, span), value, span });
 }
 
-function valuesFor(count: number, written: Expression, writer: Writer): readonly Meaning[] {
-  const meaning = writer.meaningOf(written);
-  const items = itemsOf(meaning);
+/** The values for places of these types. Undefined stands for any type. */
+function valuesFor(types: Wanted, written: Expression, writer: Writer): readonly Meaning[] {
+  const meaning =
+    written.kind === 'call' ? call(written, writer, types) : writer.meaningOf(written);
+  const [items, count] = [itemsOf(meaning), types.length];
   if (items.length !== count)
     throw mismatch(count === 1 ? 'one value' : `${count} values`, meaning, written.span);
   return count === 1 ? items : items.map((item) => writer.kept(item, written.span));
 }
 
-function declare({ variables, value }: CommandOf<'declare'>, writer: Writer): void {
-  const sources = value && valuesFor(variables.length, value, writer);
+function typeOfTarget(target: Expression, { names }: Writer): Type | undefined {
+  const variable = target.kind === 'name' ? names.get(target.name) : undefined;
+  return variable?.kind === 'data' ? variable.type : undefined;
+}
+
+function declare({ variables, value: written }: CommandOf<'declare'>, writer: Writer): void {
+  const types = variables.map(({ type }) =>
+    NOT_DATA.includes(type.path[0]) ? undefined : writer.scene.type(type),
+  );
+  const value = written && !isBlank(written) ? written : undefined;
+  const sources = value && valuesFor(types, value, writer);
   variables.forEach(({ type, name: { name } }, i) => {
     const source = sources?.[i];
     // A rule has a part for each method, in which its variable is known.
@@ -148,11 +168,18 @@ function havoc({ targets, condition, span }: CommandOf<'havoc'>, writer: Writer)
 function leave({ values, span }: CommandOf<'return'>, writer: Writer): void {
   const { onReturn } = writer;
   if (!onReturn) throw new InputError('only a function can return', span);
-  const meaning = resultsOf(writer.meaningsOf(values));
+  const { results } = onReturn;
+  const listed = values.length === 1 && values[0].kind === 'group' ? values[0].items : values;
+  const given = unlessBlank(listed, writer).map((value, i) => {
+    const result = results.at(i);
+    if (value) return value;
+    if (result?.kind !== 'data') throw new InputError('`_` has no type here', listed[i].span);
+    return data(result.type, writer.havoc(result.type, '#any', span));
+  });
+  const meaning = resultsOf(given);
   const items = itemsOf(meaning);
-  if (items.length !== onReturn.results.length)
-    throw mismatch(`${onReturn.results.length} results`, meaning, span);
-  items.forEach((item, i) => writer.assign(onReturn.results[i], item, span));
+  if (items.length !== results.length) throw mismatch(`${results.length} results`, meaning, span);
+  items.forEach((item, i) => writer.assign(results[i], item, span));
   writer.write({ kind: 'exit', label: onReturn.label, span });
 }
 
@@ -175,11 +202,16 @@ function command(written: Command, writer: Writer): void {
         span,
       });
     case 'satisfy':
-      return writer.write({ kind: 'cover', condition: condition(written), span });
+      return writer.write({
+        kind: 'cover',
+        condition: condition(written),
+        isIndependent: writer.scene.options.hasIndependentSatisfy,
+        span,
+      });
     case 'requireInvariant':
       return requireInvariant(written.subject, writer);
     case 'call':
-      return void writer.meaningOf(written.subject);
+      return void call(written.subject, writer, []);
     case 'reset': {
       const { subject } = written;
       const isAll = subject.kind === 'name' && subject.name === 'allContracts';
@@ -206,10 +238,13 @@ function command(written: Command, writer: Writer): void {
       return havoc(written, writer);
     case 'declare':
       return declare(written, writer);
-    case 'assign':
-      return valuesFor(written.targets.length, written.value, writer).forEach((source, i) =>
-        assign(written.targets[i], source, written.value.span, writer),
+    case 'assign': {
+      const { targets, value } = written;
+      const types = targets.map((target) => typeOfTarget(target, writer));
+      return valuesFor(types, value, writer).forEach((source, i) =>
+        assign(targets[i], source, value.span, writer),
       );
+    }
   }
 }
 

@@ -4,9 +4,8 @@ import { InputError } from '../../base/input-error.ts';
 import type { Identifier, Span } from '../../base/span.ts';
 import { didYouMean } from '../../base/suggest.ts';
 import { selectorOfSignature } from '../../contract/abi.ts';
-import type { AbiType, StorageType } from '../../contract/contract.ts';
+import type { AbiType } from '../../contract/contract.ts';
 import { ADDRESS, UINT256 } from '../../contract/values.ts';
-import { declaredIn, stateNames } from '../../spec/declared.ts';
 import { builderAt, type Expr } from '../../spec/expression.ts';
 import { call } from './calls.ts';
 import { readGhost, withKey, wordTypeOf } from './ghosts.ts';
@@ -16,35 +15,27 @@ import {
   asCondition,
   asData,
   asType,
+  choice,
   type Data,
   data,
-  describe,
   ENV_FIELDS,
   literal,
   type Meaning,
   type MeaningOf,
   mismatch,
+  noMember,
   resultsOf,
   variableNamed,
 } from './meanings.ts';
 import { conditional, infix, prefix } from './operators.ts';
-import { type Account, FALLBACK_SELECTOR, type Scene } from './scene.ts';
+import { entryOfPlace, memberOfPlace, namespaceNamed, stateVariable } from './places.ts';
+import { FALLBACK_SELECTOR, type Scene } from './scene.ts';
 import type { Expression, ExpressionOf, Pattern } from './syntax.ts';
 import { BOOL, CONSTANT, MATHINT, type Type, typeOfStored } from './types.ts';
 import { Unsupported } from './unsupported.ts';
 import { LAST_REVERTED, type Writer } from './writer.ts';
 
 export const SELECTOR: Type = { kind: 'uint', bits: 32 };
-
-const noMember = (
-  object: Meaning,
-  { name, span }: Identifier,
-  known: readonly string[] = [],
-): InputError =>
-  new InputError(
-    `this is ${describe(object)}, with no member \`${name}\`.${didYouMean(name, known)}`,
-    span,
-  );
 
 function named({ name, moment, span }: ExpressionOf<'name'>, writer: Writer): Meaning {
   const { scene, names } = writer;
@@ -72,64 +63,6 @@ function named({ name, moment, span }: ExpressionOf<'name'>, writer: Writer): Me
     throw new Unsupported(`the library or base \`${name}\` as a value`, span);
   const known = [...names.keys(), ...scene.spec.all('ghost').map((other) => other.name.name)];
   throw new InputError(`\`${name}\` is not declared.${didYouMean(name, known)}`, span);
-}
-
-export function stateVariable(
-  { name: account, contract }: Account,
-  { name, span }: Identifier,
-): MeaningOf<'place'> {
-  const found = declaredIn(contract, [name], span);
-  if (!found || !('space' in found))
-    throw new InputError(
-      `${contract.name} has no state variable \`${name}\`.${didYouMean(name, stateNames(contract))}`,
-      span,
-    );
-  return {
-    kind: 'place',
-    expr: { kind: 'declared', account, path: [name], span },
-    type: found.field.type,
-  };
-}
-
-export function memberOfPlace(
-  place: MeaningOf<'place'>,
-  member: Identifier,
-  span: Span,
-): MeaningOf<'place'> {
-  const { type } = place;
-  const members: readonly { name: string; type: StorageType }[] =
-    type.kind === 'struct'
-      ? type.members
-      : 'key' in type || 'bits' in type
-        ? []
-        : [{ name: 'length', type: UINT256 }];
-  const found = members.find(({ name }) => name === member.name);
-  if (!found)
-    throw noMember(
-      place,
-      member,
-      members.map(({ name }) => name),
-    );
-  return {
-    kind: 'place',
-    expr: { kind: 'member', object: place.expr, member, span },
-    type: found.type,
-  };
-}
-
-export function entryOfPlace(
-  place: MeaningOf<'place'>,
-  index: Expr,
-  span: Span,
-): MeaningOf<'place'> {
-  const { type } = place;
-  if (type.kind !== 'mapping' && type.kind !== 'array')
-    throw new InputError('only a mapping or an array has an index', span);
-  return {
-    kind: 'place',
-    expr: { kind: 'index', object: place.expr, index, span },
-    type: type.kind === 'array' ? type.element : type.value,
-  };
 }
 
 function memberOfMethod(
@@ -184,6 +117,7 @@ function enumMember(
 function memberOf(object: Meaning, member: Identifier, span: Span): Meaning {
   const { name } = member;
   if (object.kind === 'place') return memberOfPlace(object, member, span);
+  if (object.kind === 'namespace') return stateVariable(object.account, member, object.name);
   if (object.kind === 'method' || object.kind === 'signature')
     return memberOfMethod(object, member, span);
   if (object.kind === 'env') {
@@ -195,7 +129,7 @@ function memberOf(object: Meaning, member: Identifier, span: Span): Meaning {
   }
   if (object.kind !== 'data') throw noMember(object, member);
   const { type, expr, account } = object;
-  if (account) return stateVariable(account, member);
+  if (account) return namespaceNamed(account, name) ?? stateVariable(account, member);
   if (name === 'length' && ['array', 'bytes', 'string'].includes(type.kind))
     return data(UINT256, { kind: 'member', object: expr, member, span });
   const fields = type.kind === 'tuple' ? type.fields : [];
@@ -250,7 +184,7 @@ function indexed({ object: written, index, span }: ExpressionOf<'index'>, writer
     build('>=', expr, 0n),
     build('<', expr, { kind: 'member', object: list, member: { name: 'length', span }, span }),
   );
-  return data(element, { kind: 'conditional', condition, ifTrue: item, ifFalse: beyond, span });
+  return data(element, choice(condition, item, beyond));
 }
 
 function quantified(

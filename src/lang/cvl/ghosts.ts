@@ -8,7 +8,6 @@ import { builderAt, type Expr, type ExprOf, SELF } from '../../spec/expression.t
 import type { Ghost } from '../../spec/protocol.ts';
 import {
   allOf,
-  asCondition,
   asType,
   data,
   type Meaning,
@@ -20,7 +19,7 @@ import type { Scene } from './scene.ts';
 import type { ItemOf, TypeName } from './syntax.ts';
 import { BYTES32, isWord, type Type } from './types.ts';
 import { Unsupported } from './unsupported.ts';
-import { typed, type Writer } from './writer.ts';
+import { typed } from './writer.ts';
 
 type GhostSyntax = ItemOf<'ghost'>;
 
@@ -92,23 +91,6 @@ export function readGhost(whole: MeaningOf<'ghost'>, span: Span, scene: Scene): 
     type,
     whole.state === undefined ? body : { kind: 'at', state: whole.state, body, span },
   );
-}
-
-export function assumeAxioms(
-  ghosts: readonly GhostSyntax[],
-  areInitial: boolean,
-  writer: Writer,
-): void {
-  const outermost = writer.with({ names: new Map() });
-  for (const { isInitial, condition } of ghosts.flatMap(({ axioms }) => axioms))
-    if (isInitial === areInitial)
-      writer.assume(asCondition(outermost.meaningOf(condition), condition.span));
-}
-
-export function havocGhosts(ghosts: readonly GhostSyntax[], span: Span, writer: Writer): void {
-  for (const { name } of ghosts)
-    writer.write({ kind: 'havocGhost', name: name.name, label: writer.fresh('#havoc'), span });
-  assumeAxioms(ghosts, false, writer);
 }
 
 /** Whether two snapshots agree, in all or in the part that both name. */

@@ -2,13 +2,15 @@
 import { InputError } from '../../base/input-error.ts';
 import type { StorageType, ValueType } from '../../contract/contract.ts';
 import { slotsOf } from '../../contract/storage-layout.ts';
-import { ADDRESS } from '../../contract/values.ts';
+import { ADDRESS, UINT256 } from '../../contract/values.ts';
 import { builderAt } from '../../spec/expression.ts';
 import { MESSAGE, type Trigger } from '../../spec/script.ts';
-import { entryOfPlace, memberOfPlace, SELECTOR, stateVariable } from './expressions.ts';
+import { SELECTOR } from './expressions.ts';
+import { entryOfPlace, memberOfPlace, namespaceNamed, partAt, stateVariable } from './places.ts';
 import { data, type MeaningOf, variableNamed } from './meanings.ts';
-import type { Scene } from './scene.ts';
+import type { Account, Scene } from './scene.ts';
 import type { HookPattern, ItemOf, Parameter, PathStep } from './syntax.ts';
+import { answer } from './summaries.ts';
 import { isWord } from './types.ts';
 import { Unsupported } from './unsupported.ts';
 import type { Writer } from './writer.ts';
@@ -70,56 +72,83 @@ function layoutFor(
   return { kind: 'array', element: inner };
 }
 
+/** Where a path begins, and the steps that lead on from there. */
+interface Root {
+  readonly place: MeaningOf<'place'>;
+  readonly steps: readonly PathStep[];
+  readonly variable?: (Trigger['event'] & { kind: 'load' | 'store' })['variable'];
+}
+
+function rootOf(
+  [first, ...steps]: readonly PathStep[],
+  account: Account,
+  access: Access,
+  scene: Scene,
+): Root {
+  const { isTransient, span } = access;
+  if (first.kind === 'name') {
+    const [namespace, [second, ...rest]] = [namespaceNamed(account, first.name.name), steps];
+    return namespace && second?.kind === 'name'
+      ? { place: stateVariable(account, second.name, namespace.name), steps: rest }
+      : { place: stateVariable(account, first.name), steps };
+  }
+  if (first.kind !== 'slot') throw new InputError('expected a variable or a slot', span);
+  const [name, type] = [`slot ${first.number}`, layoutFor(steps, access, scene)];
+  return {
+    place: {
+      kind: 'place',
+      expr: { kind: 'declared', account: account.name, path: [name], span },
+      type,
+    },
+    steps,
+    variable: {
+      space: isTransient ? 'transient' : 'storage',
+      field: { name, slot: first.number, offset: 0, type },
+    },
+  };
+}
+
+function placeAfter(
+  { place, steps, variable }: Root,
+  { value, span }: Access,
+  writer: Writer,
+): MeaningOf<'place'> {
+  const end = steps.reduce((outer, step) => {
+    if (step.kind === 'key')
+      return entryOfPlace(outer, variableNamed(bind(step.key, writer), span), span);
+    if (step.kind === 'name') return memberOfPlace(outer, step.name, span);
+    if (variable) return memberOfPlace(outer, { name: String(step.number), span }, span);
+    const part = partAt(outer, step.number, span);
+    if (!part) throw new Unsupported('a hook at an offset where no member begins', span);
+    return part;
+  }, place);
+  if (variable || steps.at(-1)?.kind !== 'offset') return end;
+  const word = end.type.kind === 'array' ? memberOfPlace(end, { name: 'length', span }, span) : end;
+  const { bits } = writer.scene.type(value.type) as ValueType;
+  if ('bits' in word.type && word.type.bits !== bits)
+    throw new Unsupported('a hook at an offset where a value of another size lies', span);
+  return word;
+}
+
 function accessOf(pattern: Access, writer: Writer): Trigger['event'] {
-  const { kind, path, value, old, isTransient, span } = pattern;
+  const { kind, path, value, old, span } = pattern;
   const { scene } = writer;
   if (!isWord(scene.type(value.type)))
     throw new Unsupported('a hook on a value that is not one word', span);
-  const isOwned = path[0].kind === 'name' && (path[1]?.kind === 'name' || path[1]?.kind === 'slot');
+  const [first, second] = path;
+  const mayBeOwned = second?.kind === 'name' || second?.kind === 'slot';
   const owner =
-    isOwned && path[0].kind === 'name' ? scene.findAccount(path[0].name.name) : undefined;
+    mayBeOwned && first.kind === 'name' ? scene.findAccount(first.name.name) : undefined;
   const account = owner ?? scene.main;
-  const [first, ...steps] = path.slice(owner ? 1 : 0);
-  if (
-    first.kind !== 'slot' &&
-    (first.kind !== 'name' || steps.some((step) => step.kind === 'offset'))
-  )
-    throw new Unsupported('an offset from a named variable in a hook', span);
-  const variable =
-    first.kind === 'slot'
-      ? {
-          space: isTransient ? ('transient' as const) : ('storage' as const),
-          field: {
-            name: `slot ${first.number}`,
-            slot: first.number,
-            offset: 0,
-            type: layoutFor(steps, pattern, scene),
-          },
-        }
-      : undefined;
-  const root: MeaningOf<'place'> = variable
-    ? {
-        kind: 'place',
-        expr: { kind: 'declared', account: account.name, path: [variable.field.name], span },
-        type: variable.field.type,
-      }
-    : stateVariable(account, (first as PathStep & { kind: 'name' }).name);
-  const place = steps.reduce((outer, step) => {
-    if (step.kind === 'key')
-      return entryOfPlace(outer, variableNamed(bind(step.key, writer), span), span);
-    return memberOfPlace(
-      outer,
-      step.kind === 'name' ? step.name : { name: String(step.number), span },
-      span,
-    );
-  }, root);
+  const root = rootOf(path.slice(owner ? 1 : 0), account, pattern, scene);
+  const place = placeAfter(root, pattern, writer);
   if (!('bits' in place.type))
     throw new Unsupported('a hook on a value that is not one word', span);
   return {
     kind,
     account: account.name,
     place: place.expr,
-    variable,
+    variable: root.variable,
     value: bind(value, writer),
     old: old && bind(old, writer),
   };
@@ -146,17 +175,19 @@ export function triggersOf(
   outer: Writer,
 ): Trigger[] {
   const writer = outer.with({
-    names: new Map([['executingContract', data(ADDRESS, variableNamed(MESSAGE.running, span))]]),
+    names: new Map([
+      ['executingContract', data(ADDRESS, variableNamed(MESSAGE.running, span))],
+      ['pc', data(UINT256, variableNamed(MESSAGE.pc, span))],
+    ]),
   });
   try {
     const event = eventOf(pattern, writer);
-    const { message: reason } = new Unsupported('a revert in a hook', span);
-    const onRevert = [{ kind: 'unsupported', reason, span } as const];
+    const onRevert = [answer('revert', span)];
     return [{ event, body: writer.attempt((inner) => inner.run(commands), { onRevert }) }];
   } catch (error) {
     if (!(error instanceof Unsupported)) throw error;
     // Any access may be the one that it watches.
-    const body = [{ kind: 'unsupported', reason: error.message, span } as const];
+    const body = [error.statement];
     const names = pattern.kind === 'load' ? ['SLOAD', 'TLOAD'] : ['SSTORE', 'TSTORE'];
     return names.map((name) => ({ event: { kind: 'opcode', name, operands: [] }, body }));
   }

@@ -6,7 +6,6 @@ import { SELF } from '../../spec/expression.ts';
 import type { Space, Statement } from '../../spec/protocol.ts';
 import type { ScriptPart } from '../../spec/script.ts';
 import { holds } from './commands.ts';
-import { assumeAxioms } from './ghosts.ts';
 import { assumeLinks, type Link } from './links.ts';
 import type { Meaning, MeaningOf } from './meanings.ts';
 import { type Invocation, messageOf, send } from './messages.ts';
@@ -74,7 +73,6 @@ function deploy(
   clear('storage', span, writer);
   clear('transient', span, writer);
   begin(false, links, span, writer);
-  assumeAxioms(writer.scene.spec.all('ghost'), true, writer);
   const message = messageOf(prepare(block, span, writer).env);
   writer.write({
     kind: 'send',

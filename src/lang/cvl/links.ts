@@ -3,7 +3,7 @@ import { InputError } from '../../base/input-error.ts';
 import type { Span } from '../../base/span.ts';
 import { builderAt, type Expr, partsIn } from '../../spec/expression.ts';
 import type { Trigger } from '../../spec/script.ts';
-import { entryOfPlace, memberOfPlace, stateVariable } from './expressions.ts';
+import { entryOfPlace, memberOfPlace, stateVariable } from './places.ts';
 import { asData, literal, type MeaningOf, variableNamed } from './meanings.ts';
 import type { Account } from './scene.ts';
 import type { Expression } from './syntax.ts';

@@ -1,6 +1,7 @@
 // What a CVL expression comes to. Data is computed when the rule runs, and all else is known here.
 import { InputError } from '../../base/input-error.ts';
-import type { Span } from '../../base/span.ts';
+import type { Identifier, Span } from '../../base/span.ts';
+import { didYouMean } from '../../base/suggest.ts';
 import type { StorageType, ValueType } from '../../contract/contract.ts';
 import { ADDRESS, UINT256 } from '../../contract/values.ts';
 import { type BlockName, builderAt, type Expr, type ExprOf } from '../../spec/expression.ts';
@@ -37,6 +38,8 @@ export type Meaning =
       readonly state?: string;
     }
   | { readonly kind: 'place'; readonly expr: Expr; readonly type: StorageType }
+  /** The struct at an ERC-7201 slot. */
+  | { readonly kind: 'namespace'; readonly account: Account; readonly name: string }
   | { readonly kind: 'nativeBalances' | 'nativeCodesize' }
   /** The results of a call that gives none, or more than one. */
   | { readonly kind: 'results'; readonly items: readonly Meaning[] };
@@ -80,6 +83,19 @@ export const allOf = (conditions: readonly Expr[], span: Span): Expr =>
     ? literal(true, span)
     : conditions.reduce((a, b) => builderAt(span)('and', a, b));
 
+export const choice = (
+  condition: Expr,
+  ifTrue: Expr,
+  ifFalse: Expr,
+  span = condition.span,
+): Expr => ({
+  kind: 'conditional',
+  condition,
+  ifTrue,
+  ifFalse,
+  span,
+});
+
 export const resultsOf = (items: readonly Meaning[]): Meaning =>
   items.length === 1 ? items[0] : { kind: 'results', items };
 export const itemsOf = (meaning: Meaning): readonly Meaning[] =>
@@ -93,6 +109,16 @@ export function describe(meaning: Meaning): string {
 
 export const mismatch = (expected: string, found: Meaning, span: Span): InputError =>
   new InputError(`expected ${expected}, but this is ${describe(found)}`, span);
+
+export const noMember = (
+  object: Meaning,
+  { name, span }: Identifier,
+  known: readonly string[] = [],
+): InputError =>
+  new InputError(
+    `this is ${describe(object)}, with no member \`${name}\`.${didYouMean(name, known)}`,
+    span,
+  );
 
 export function asData(meaning: Meaning, span: Span): Data {
   if (meaning.kind !== 'data') throw mismatch('a value', meaning, span);

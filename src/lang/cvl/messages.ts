@@ -23,15 +23,19 @@ import {
   variableNamed,
 } from './meanings.ts';
 import type { Account, Method } from './scene.ts';
-import { areAlike, BOOL, isNumber, isSubtype, typeName } from './types.ts';
+import { areAlike, BOOL, isNumber, isSubtype, type Type, typeName } from './types.ts';
 import { Inapplicable, Unsupported } from './unsupported.ts';
 import { LAST_REVERTED, typed, type Writer } from './writer.ts';
+
+/** The types of the places that a call's results go to. Undefined stands for any type. */
+export type Wanted = readonly (Type | undefined)[];
 
 /** A call as it was written, but for its receiver. `undefined` among the arguments is `_`. */
 export interface Invocation {
   readonly env?: MeaningOf<'env'>;
   readonly args: readonly (Meaning | undefined)[];
   readonly keepsReverts?: boolean;
+  readonly wanted?: Wanted;
   readonly span: Span;
 }
 
@@ -148,10 +152,15 @@ function sendToOneOf(
   const { span } = invocation;
   const cases = choices.map(([condition, method]) => ({
     condition,
-    sent: writer.apart((inner) => itemsOf(send(method, invocation, inner))),
+    sent: writer.apart((inner) =>
+      itemsOf(send(method, invocation, inner)).slice(0, invocation.wanted?.length),
+    ),
   }));
-  const results = cases[0].sent[1].map((item) =>
-    data((item as Data).type, variableNamed(writer.fresh('#result'), span)),
+  const results = cases[0].sent[1].map((item, i) =>
+    data(
+      invocation.wanted?.[i] ?? (item as Data).type,
+      variableNamed(writer.fresh('#result'), span),
+    ),
   );
   const statements = cases.reduceRight(
     (ifFalse: readonly Statement[], { condition, sent: [sending, items] }): Statement[] => {
@@ -166,6 +175,12 @@ function sendToOneOf(
   return resultsOf(results);
 }
 
+/** Where the results are dropped, any will do. */
+const gives = ({ outputs }: AbiFunction, wanted: Wanted = []): boolean =>
+  wanted.length === 0 ||
+  (outputs.length === wanted.length &&
+    wanted.every((type, i) => !type || isSubtype(outputs[i].type, type)));
+
 /** A receiver that is only an address is any contract of the scene that has the function. */
 export function sendByName(
   receiver: Data,
@@ -174,19 +189,17 @@ export function sendByName(
   writer: Writer,
 ): Meaning {
   const { scene } = writer;
-  const { env, span } = invocation;
+  const { env, wanted, span } = invocation;
   const accounts = receiver.account ? [receiver.account] : scene.accounts;
   const methods = accounts.flatMap((account) =>
     overloadsOf(account, name.name, invocation).map((abi) => ({ account, abi })),
   );
   if (methods.length === 0) {
     const { contract } = accounts[0];
-    if (
-      scene.spec.entries.some(
-        ({ pattern, isOptional }) => isOptional && pattern.name.name === name.name,
-      )
-    )
-      throw new Inapplicable();
+    const isOptional = scene.spec.entries.some(
+      (entry) => entry.isOptional && entry.pattern.name.name === name.name,
+    );
+    if (isOptional) throw new Inapplicable(`a call of \`${name.name}\`, which is absent`, span);
     const overloads = contract.abi.functions
       .filter((abi) => abi.name === name.name)
       .map(({ signature }) => `\`${signature}\``);
@@ -213,17 +226,20 @@ export function sendByName(
       span,
     );
   if (receiver.account && methods.length === 1) return send(methods[0], invocation, writer);
+  const fitting = methods.filter(({ abi }) => gives(abi, wanted));
   const shapes = new Set(
-    methods.map(({ abi }) =>
+    fitting.map(({ abi }) =>
       abi.outputs.map(({ type }) => (isNumber(type) ? 'number' : typeName(type))).join(),
     ),
   );
-  if (shapes.size > 1)
-    throw new Unsupported('a call that may go to functions with different results', span);
+  if (fitting.length === 0)
+    throw new InputError(`no function \`${name.name}\` gives what is expected here`, span);
+  if (!wanted && shapes.size > 1)
+    throw new InputError('this may call functions with different results; assign it first', span);
   const build = builderAt(span);
-  const choices = methods.map((method): [Expr, Method] => {
+  const choices = fitting.map((method): [Expr, Method] => {
     const isThere = build('==', receiver.expr, addressOf(method.account, span).expr);
-    const isOnly = methods.every((other) => other === method || other.account !== method.account);
+    const isOnly = fitting.every((other) => other === method || other.account !== method.account);
     return [
       isOnly ? isThere : build('and', isThere, writer.havoc(BOOL, '#overload', span)),
       method,

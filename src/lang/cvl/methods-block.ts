@@ -9,7 +9,7 @@ import { type Expr, mentionsOf } from '../../spec/expression.ts';
 import { expressionsIn, statementsIn } from '../../spec/protocol.ts';
 import { type ExternalCalls, type Handler, MESSAGE } from '../../spec/script.ts';
 import { internalTargets, librarySelectors } from './internal-functions.ts';
-import { data, ENV_FIELDS, type Meaning, variableNamed } from './meanings.ts';
+import { choice, data, ENV_FIELDS, type Meaning, variableNamed } from './meanings.ts';
 import type { Scene } from './scene.ts';
 import { summarise, type Surroundings } from './summaries.ts';
 import type { Entry, Summary } from './syntax.ts';
@@ -37,16 +37,7 @@ function namesIn({ env, span }: Entry): Map<string, Meaning> {
   ]);
   return new Map<string, Meaning>([
     ['executingContract', data(ADDRESS, running)],
-    [
-      'calledContract',
-      data(ADDRESS, {
-        kind: 'conditional',
-        condition: isDelegated,
-        ifTrue: running,
-        ifFalse: callee,
-        span,
-      }),
-    ],
+    ['calledContract', data(ADDRESS, choice(isDelegated, running, callee))],
     [env?.name?.name ?? '_', { kind: 'env', fields: Object.fromEntries(fields) }],
   ]);
 }
@@ -122,13 +113,7 @@ function handlersOf(
     return internalTargets(entry, scene).map(({ calls, outputs }) => {
       const body = outputs.every((type) => type !== undefined)
         ? bodyFor({ outputs, isInternal: true })
-        : [
-            {
-              kind: 'unsupported',
-              reason: new Unsupported('a summary that returns a reference', span).message,
-              span,
-            } as const,
-          ];
+        : [new Unsupported('a summary that returns a reference', span).statement];
       const read = readBy(body);
       return {
         calls: {

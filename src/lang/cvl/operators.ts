@@ -2,7 +2,7 @@
 import { InputError } from '../../base/input-error.ts';
 import type { Span } from '../../base/span.ts';
 import { parseValueType } from '../../contract/abi.ts';
-import { rangeOf, UINT256 } from '../../contract/values.ts';
+import { rangeOf, UINT8, UINT256 } from '../../contract/values.ts';
 import { builderAt, type Expr, fitting, type Infix } from '../../spec/expression.ts';
 import { compareStates } from './ghosts.ts';
 import {
@@ -10,6 +10,7 @@ import {
   asCondition,
   asData,
   asType,
+  choice,
   type Data,
   data,
   literal,
@@ -113,7 +114,7 @@ export function conditional(
       (inner) => asData(inner.meaningOf(ifTrue), ifTrue.span),
       (inner) => asData(inner.meaningOf(ifFalse), ifFalse.span),
     ],
-    (a, b) => ({ kind: 'conditional', condition, ifTrue: a, ifFalse: b, span }),
+    (a, b) => choice(condition, a, b, span),
     writer,
   );
 }
@@ -165,11 +166,18 @@ function bitwise(operator: string, a: Data, b: Data, span: Span): Data {
       : operator === '>>>'
         ? build('>>', word(a.expr), b.expr)
         : build(operator as Infix, word(a.expr), word(b.expr));
-  const isWidened = operator === '<<' && type.kind === 'uint';
-  return data(
-    isWidened || (type.kind === 'mathint' && !type.isConstant) ? UINT256 : type,
-    isSigned ? build('signed', result) : result,
-  );
+  if (isSigned) return data(type, build('signed', result));
+  if (!isWord(type)) return data(isConstant(type) ? type : UINT256, result);
+  return data(type, operator === '<<' ? build('mod', result, 1n << BigInt(type.bits)) : result);
+}
+
+/** All the bits that `~` flips. A literal has the fewest bytes that hold it. */
+function onesFor({ type, expr }: Data): bigint {
+  const [value, ...others] = (isConstant(type) && valuesOf(expr)) || [];
+  const isLiteral = value !== undefined && others.length === 0;
+  if (type.kind === 'int' || (isLiteral && value < 0n)) return -1n;
+  const own = isLiteral ? widenedFor(expr, UINT8) : type;
+  return (1n << BigInt(isWord(own) ? own.bits : 256)) - 1n;
 }
 
 export function infix(expression: ExpressionOf<'infix'>, writer: Writer): Data {
@@ -223,7 +231,7 @@ export function prefix({ operator, operand, span }: ExpressionOf<'prefix'>, writ
   if (operator === '!') return data(BOOL, build('not', asCondition(meaning, operand.span)));
   const { type, expr } = asNumber(meaning, operand.span);
   if (operator === '-') return data(isConstant(type) ? type : MATHINT, build('-', 0n, expr));
-  const ones = type.kind === 'int' ? -1n : (1n << BigInt(isWord(type) ? type.bits : 256)) - 1n;
+  const ones = onesFor(data(type, expr));
   return data(
     type,
     build('-', ones, type.kind === 'mathint' && !type.isConstant ? build('chop', expr) : expr),

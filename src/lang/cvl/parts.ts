@@ -2,15 +2,17 @@
 import { InputError } from '../../base/input-error.ts';
 import type { Span } from '../../base/span.ts';
 import { Evaluator, Outlook } from '../../spec/evaluate.ts';
+import { builderAt, type Expr } from '../../spec/expression.ts';
 import { PlainPath } from '../../spec/plain-path.ts';
+import type { Statement } from '../../spec/protocol.ts';
 import { Scope } from '../../spec/scope.ts';
 import type { ScriptPart } from '../../spec/script.ts';
-import { assumeAxioms } from './ghosts.ts';
+import { assumeAxioms } from './axioms.ts';
 import { assumeLinks, type Link } from './links.ts';
 import { asCondition, literal } from './meanings.ts';
 import type { Method } from './scene.ts';
 import type { Filter, ItemOf, Parameter } from './syntax.ts';
-import { Inapplicable } from './unsupported.ts';
+import { Inapplicable, Unsupported } from './unsupported.ts';
 import { FIRST_STATE, IS_DEPLOYED, LAST_REVERTED, type Writer } from './writer.ts';
 
 /** Whether the method passes the filters on a variable. They are computed here, with a number for each account. */
@@ -45,7 +47,10 @@ export function begin(
     { kind: 'let', name: LAST_REVERTED, value: literal(false, span), span },
     { kind: 'let', name: IS_DEPLOYED, value: literal(isDeployed, span), span },
   );
-  assumeAxioms(writer.scene.spec.all('ghost'), false, writer);
+  // No one can deploy to the zero address.
+  const codeAtZero: Expr = { kind: 'account', fact: 'codeSize', address: literal(0n, span), span };
+  writer.assume(builderAt(span)('==', codeAtZero, 0n));
+  assumeAxioms(writer.scene.spec.all('ghost'), !isDeployed, writer);
   if (isDeployed) assumeLinks(links, writer);
   writer.write({ kind: 'snapshot', name: FIRST_STATE, span });
 }
@@ -55,15 +60,15 @@ export function partOf(
   outer: Writer,
   work: (writer: Writer) => void,
 ): ScriptPart[] {
+  const scope = { taken: new Set(outer.taken), unknowns: new Set(outer.unknowns) };
+  const partWith = (statements: readonly Statement[]): ScriptPart[] => [
+    { title, statements: [...outer.out, ...statements] },
+  ];
   try {
-    const statements = outer.attempt(work, {
-      taken: new Set(outer.taken),
-      unknowns: new Set(outer.unknowns),
-    });
-    return [{ title, statements: [...outer.out, ...statements] }];
+    return partWith(outer.apart(work, scope)[0]);
   } catch (error) {
-    if (error instanceof Inapplicable) return [];
-    throw error;
+    if (!(error instanceof Unsupported)) throw error;
+    return error instanceof Inapplicable ? [] : partWith([error.statement]);
   }
 }
 

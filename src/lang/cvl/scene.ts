@@ -33,6 +33,8 @@ export interface Options {
   readonly hasOptimisticFallback: boolean;
   readonly hasAutoDispatcher: boolean;
   readonly checksVacuity: boolean;
+  readonly hasIndependentSatisfy: boolean;
+  readonly defaultStrength: 'weak' | 'strong';
 }
 
 export interface Account {

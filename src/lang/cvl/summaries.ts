@@ -6,7 +6,7 @@ import { ADDRESS, rangeOf, UINT256 } from '../../contract/values.ts';
 import { builderAt, type Expr, SELF } from '../../spec/expression.ts';
 import type { Ghost, Statement } from '../../spec/protocol.ts';
 import { MESSAGE } from '../../spec/script.ts';
-import { havocGhosts } from './ghosts.ts';
+import { havocGhosts } from './axioms.ts';
 import { assumeLinks, type Link } from './links.ts';
 import { allOf, asData, asType, itemsOf, literal, variableNamed } from './meanings.ts';
 import type { Summary } from './syntax.ts';

@@ -71,7 +71,8 @@ export type Command = { readonly span: Span } & (
       readonly condition: Expression;
       readonly message?: string;
     }
-  | { readonly kind: 'requireInvariant' | 'reset' | 'call'; readonly subject: Expression }
+  | { readonly kind: 'requireInvariant' | 'reset'; readonly subject: Expression }
+  | { readonly kind: 'call'; readonly subject: ExpressionOf<'call'> }
   | {
       readonly kind: 'if';
       readonly condition: Expression;
@@ -203,7 +204,7 @@ export type Item = { readonly span: Span } & (
     })
   | (Callable & {
       readonly kind: 'invariant';
-      readonly isStrong: boolean;
+      readonly strength?: 'weak' | 'strong';
       readonly condition: Expression;
       readonly filters: readonly Filter[];
       readonly preserved: readonly Preserved[];

@@ -103,7 +103,7 @@ export function translate(goal: GoalSyntax, scene: Scene): Script {
     },
   ];
   const strong =
-    goal.kind === 'invariant' && goal.isStrong
+    goal.kind === 'invariant' && (goal.strength ?? options.defaultStrength) === 'strong'
       ? { assert: whenDeployed(claiming('assert')), assume: whenDeployed(claiming('assume')) }
       : undefined;
   const constants: Ghost[] = [];
@@ -113,11 +113,11 @@ export function translate(goal: GoalSyntax, scene: Scene): Script {
     writer.with({ names: new Map() }),
   );
   const hooks = spec.all('hook').flatMap((hook) => triggersOf(hook, writer));
-  // The trigger that is added last runs first at an access, and last after an instruction.
   const triggers = [
-    ...hooks.filter(({ event }) => event.kind !== 'opcode'),
     ...linkTriggers(links),
-    ...hooks.filter(({ event }) => event.kind === 'opcode'),
+    ...hooks.toSorted(
+      (a, b) => Number(a.event.kind === 'opcode') - Number(b.event.kind === 'opcode'),
+    ),
   ];
   const history = goal.kind === 'invariant' ? historyOf(links, span, writer) : [];
   const parts =

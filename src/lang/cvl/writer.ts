@@ -90,7 +90,7 @@ export class Writer extends Position {
       return this.apart(work, changes)[0];
     } catch (error) {
       if (!(error instanceof Unsupported)) throw error;
-      return [{ kind: 'unsupported', reason: error.message, span: error.span }];
+      return [error.statement];
     }
   }
 

@@ -61,6 +61,8 @@ export interface Setting extends Surroundings {
   readonly ownCalls?: OwnCalls;
   /** Set where calldata and memory may hold anything in any call that takes a nested array. */
   readonly forgetsData?: boolean;
+  /** Set where long arrays may be left out of the first state, which gives no more than `bounded`. */
+  readonly mayBoundLengths?: boolean;
   /** Set where all that is wanted is which of the invariant's lines may fail. */
   readonly sieve?: Sieve;
   /** Set where a goal that needs the laws of sums ends the try with a `NeedsLawsOfSums`. */
@@ -147,7 +149,8 @@ export const newScene = (
 ): Scene =>
   new Scene(path, semanticsFor(setting).fork, {
     contracts: setting.context.contracts,
-    storageOf: (name, contract) => unknownStorage(name, contract, setting.context),
+    storageOf: (name, contract) =>
+      unknownStorage(name, contract, setting.context, setting.mayBoundLengths),
     mayCoincide,
   });
 

@@ -290,7 +290,8 @@ export abstract class Interpreter<S extends Setting, P extends Progress> {
   /** On the way to the `cover` that is sought, a run meets those before it. */
   private cover(step: StatementOf<'cover'>): void {
     const { setting, path } = this;
-    if (!setting.covers && setting.purpose !== 'checking') return;
+    const isOnTheWay = setting.covers === step || (setting.covers && !step.isIndependent);
+    if (!isOnTheWay && setting.purpose !== 'checking') return;
     grant(this.condition(step), path, STATED);
     if (setting.covers !== step) return;
     witness(setting, path);

@@ -69,11 +69,12 @@ function matches(
 ): boolean {
   const { context } = occasion.setting;
   const { account, message } = machine.frame!;
+  const isUnresolved = found.callee === undefined || found.selector === undefined;
   return (
     precompile === found.precompile &&
     (selector === undefined || selector === (found.selector ?? 'unknown')) &&
     (!callee ||
-      found.callee === (callee === 'unknown' ? undefined : contractNamed(callee, context))) &&
+      (callee === 'unknown' ? isUnresolved : found.callee === contractNamed(callee, context))) &&
     (!from.contract ||
       contractAt(account, machine, occasion) === contractNamed(from.contract, context)) &&
     (from.selector === undefined ||

@@ -10,9 +10,8 @@ import {
   type World,
 } from '../../kernel/evm/index.ts';
 import { add, bitField, eq, ge, type Int, mod, mul, sub } from '../../kernel/term/index.ts';
-import type { Context } from '../../spec/context.ts';
 import type { Cell } from '../cells.ts';
-import type { State } from '../protocol/state.ts';
+import type { Setting, State } from '../protocol/state.ts';
 import { unknownStorage } from '../side-goals/short-arrays.ts';
 
 /** The account that is spared may still be paid. */
@@ -20,7 +19,7 @@ export function afterHavoc(
   { world, parties }: State,
   { only, except }: { readonly only?: Int; readonly except?: Int },
   label: string,
-  context: Context,
+  { context, mayBoundLengths }: Setting,
   path: Path,
 ): World {
   const isHit = (address: Int): boolean =>
@@ -32,7 +31,9 @@ export function afterHavoc(
     const { contract } = parties.find((party) => party.index === index) ?? {};
     const name = `#storage after ${label}.${index}`;
     return {
-      storage: contract ? unknownStorage(name, contract, context) : Store.unknown(name),
+      storage: contract
+        ? unknownStorage(name, contract, context, mayBoundLengths)
+        : Store.unknown(name),
       transient: Store.unknown(`#transient after ${label}.${index}`),
     };
   });

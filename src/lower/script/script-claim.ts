@@ -106,9 +106,7 @@ class ScriptRun extends Interpreter<ScriptSetting, ScriptProgress> {
         const [only, except] = [step.only, step.except].map(
           (address) => address && this.word(address, 160),
         );
-        this.setWorld(
-          afterHavoc(state, { only, except }, this.fresh(step.label), setting.context, path),
-        );
+        this.setWorld(afterHavoc(state, { only, except }, this.fresh(step.label), setting, path));
         break;
       }
       case 'havocGhost': {

@@ -4,7 +4,14 @@ import { textOf } from '../../base/span.ts';
 import type { StorageField } from '../../contract/contract.ts';
 import { placesAt } from '../../contract/storage-lookup.ts';
 import { type Place, readPlace } from '../../contract/storage-place.ts';
-import type { Effect, Machine, Operands, Semantics } from '../../kernel/evm/index.ts';
+import {
+  Bytes,
+  type Effect,
+  type Machine,
+  type Operands,
+  type Semantics,
+  type Task,
+} from '../../kernel/evm/index.ts';
 import { eq, flag, type Int } from '../../kernel/term/index.ts';
 import { mentionsOf } from '../../spec/expression.ts';
 import { MESSAGE, type Trigger } from '../../spec/script.ts';
@@ -23,7 +30,27 @@ const ACCESSES = {
 /** These have their result only once their message has returned. */
 const SENDS = /^(CALL|CALLCODE|DELEGATECALL|STATICCALL|CREATE2?)$/;
 
-const runningIn = ({ frame }: Machine): Bindings => ({ [MESSAGE.running]: frame!.message.address });
+const REVERTING: Task = { kind: 'halt', status: 'revert', output: Bytes.empty };
+
+/** The effect of an instruction, and then that of the trigger. */
+function followedBy(
+  { body }: Trigger,
+  given: Bindings,
+  effect: Effect,
+  machine: Machine,
+  occasion: Occasion,
+): Effect {
+  if (effect.next === REVERTING) return effect;
+  const { message, pc } = machine.frame!;
+  const bindings = { ...given, [MESSAGE.running]: message.address, [MESSAGE.pc]: BigInt(pc) };
+  const { world, notes, answer } = occasion.perform(
+    body,
+    bindings,
+    machineWith(machine, effect),
+    'trigger',
+  );
+  return { ...effect, world, notes, ...(answer && { next: REVERTING }) };
+}
 
 const nameOf = ({ steps }: Place): string | undefined => {
   const last = steps.at(-1);
@@ -53,23 +80,23 @@ function askIfForNeighbour(
   label: string,
   machine: Machine,
   occasion: Occasion,
-): [isForNeighbour: boolean, after: Machine] {
+): [isForNeighbour: boolean, notes: Machine['notes']] {
   const { path, notes } = machine;
   const assigned = assignedName(machine, occasion);
   const isTold =
     assigned !== undefined &&
     placesAt(layout, place.slot, path).some((part) => nameOf(part) === assigned);
-  if (isTold) return [assigned !== nameOf(place), machine];
+  if (isTold) return [assigned !== nameOf(place), notes];
   const count = (notes.get(DOUBTS) as number | undefined) ?? 0;
   return [
     isReplay(path) || path.decide(flag(`#neighbour ${label} ${count}`)),
-    machineWith(machine, { notes: notes.set(DOUBTS, count + 1) }),
+    notes.set(DOUBTS, count + 1),
   ];
 }
 
-function beforeAccess(
+function afterAccess(
   event: Event<'load' | 'store'>,
-  { body }: Trigger,
+  trigger: Trigger,
   occasion: Occasion,
 ): [opcode: string, EffectChange] {
   const party = partyNamed(occasion.start, event.account)!;
@@ -77,13 +104,15 @@ function beforeAccess(
   const layout =
     party.contract![watched.space === 'storage' ? 'storage' : 'transientStorage'] ?? [];
   const access = (
-    machine: Machine,
+    effect: Effect,
     place: Place,
     position: number,
     [slot, word]: Operands,
-  ): Machine => {
+    before: Machine,
+  ): Effect => {
+    const machine = machineWith(before, effect);
     const { path } = machine;
-    const store = machine.account[watched.space];
+    const store = before.account[watched.space];
     const old = readPlace(place, store, path) as Int;
     const value =
       event.kind === 'load' ? old : (readPlace(place, store.set(slot, word), path) as Int);
@@ -93,10 +122,10 @@ function beforeAccess(
       event.kind === 'store' &&
       watched.isPacked &&
       isSettled(path.holds(eq(old, value)), label, path);
-    const [isPassedOver, asked] = isUnchanged
+    const [isPassedOver, notes] = isUnchanged
       ? askIfForNeighbour(place, layout, `${label} ${position}`, machine, occasion)
-      : [false, machine];
-    if (isPassedOver) return asked;
+      : [false, machine.notes];
+    if (isPassedOver) return { ...effect, notes };
     const keys = keysOf(event.place, place);
     const bindings = {
       ...Object.fromEntries(
@@ -104,46 +133,20 @@ function beforeAccess(
           keys.lookUp(name) ? [[name, keys.lookUp(name)!.value]] : [],
         ),
       ),
-      ...runningIn(machine),
       [event.value]: value,
       [event.old ?? '_']: old,
     };
-    return machineWith(asked, occasion.perform(body, bindings, asked, 'trigger'));
+    return followedBy(trigger, bindings, { ...effect, notes }, before, occasion);
   };
   const change: EffectChange = (effectOf) => (operands, machine) => {
     const { path, frame } = machine;
-    if (frame!.account !== party.index) return effectOf(operands, machine);
-    const after = watchedAt(path.simplify(operands[0]), watched, path)
+    const effect = effectOf(operands, machine);
+    if (frame!.account !== party.index) return effect;
+    return watchedAt(path.simplify(operands[0]), watched, path)
       .filter(({ when }) => path.decide(when))
-      .reduce((known, place, i) => access(known, place, i, operands), machine);
-    return following(after, effectOf(operands, after));
+      .reduce((known, place, i) => access(known, place, i, operands, machine), effect);
   };
   return [ACCESSES[watched.space][event.kind], change];
-}
-
-/** The effect, with all that was done to the machine on which it was found. */
-const following = (machine: Machine, effect: Effect): Effect => ({
-  ...effect,
-  world: effect.world ?? machine.world,
-  notes: effect.notes ?? machine.notes,
-});
-
-function afterEffect(
-  trigger: Trigger,
-  given: Bindings,
-  effect: Effect,
-  machine: Machine,
-  occasion: Occasion,
-): Effect {
-  const { result = '_' } = trigger.event as Event<'opcode'>;
-  const bindings = { ...given, ...runningIn(machine), [result]: effect.gives ?? 0n };
-  const { world, notes } = occasion.perform(
-    trigger.body,
-    bindings,
-    machineWith(machine, effect),
-    'trigger',
-  );
-  return { ...effect, world, notes };
 }
 
 const waitingNote = ({ frame }: Machine, name: string): string =>
@@ -155,10 +158,18 @@ function afterInstruction(
   trigger: Trigger,
   occasion: Occasion,
 ): Semantics {
+  const afterEffect = (given: Bindings, effect: Effect, machine: Machine): Effect =>
+    followedBy(
+      trigger,
+      { ...given, [event.result ?? '_']: effect.gives ?? 0n },
+      effect,
+      machine,
+      occasion,
+    );
   const change: EffectChange = (effectOf) => (operands, machine) => {
     const effect = effectOf(operands, machine);
     const given = Object.fromEntries(event.operands.map((name, i) => [name, operands[i]]));
-    if (!SENDS.test(event.name)) return afterEffect(trigger, given, effect, machine, occasion);
+    if (!SENDS.test(event.name)) return afterEffect(given, effect, machine);
     const selector = effect.next?.kind === 'call' ? selectorIn(effect.next.data, machine.path) : 0n;
     const waiting = { ...given, [MESSAGE.selector]: selector };
     return {
@@ -176,11 +187,9 @@ function afterInstruction(
       const notes = effect.notes ?? machine.notes;
       if (!note || !notes.has(note)) return effect;
       return afterEffect(
-        trigger,
         notes.get(note) as Bindings,
         { ...effect, notes: notes.delete(note) },
         machine,
-        occasion,
       );
     },
   }));
@@ -191,6 +200,6 @@ export const withTriggers = (base: Semantics, occasion: Occasion): Semantics =>
   occasion.setting.script.triggers.reduce((semantics, trigger) => {
     const { event } = trigger;
     if (event.kind === 'opcode') return afterInstruction(semantics, event, trigger, occasion);
-    const [opcode, change] = beforeAccess(event, trigger, occasion);
+    const [opcode, change] = afterAccess(event, trigger, occasion);
     return withEffects(semantics, { [opcode]: change });
   }, base);

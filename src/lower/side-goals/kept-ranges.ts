@@ -1,6 +1,5 @@
 // Vyper gives a small number a whole slot, and reads it back unchecked. That each such slot holds a
 // number of its type is proved of a contract: the constructor and every call write only those.
-import { withEffects } from '../../../rewrite-rules/evm/row.ts';
 import type { Contract, StorageField, StorageType } from '../../contract/contract.ts';
 import { isValueType } from '../../contract/storage-layout.ts';
 import { isAt, placesAt } from '../../contract/storage-lookup.ts';
@@ -15,6 +14,7 @@ import {
 } from '../../kernel/evm/index.ts';
 import { type Bool, implies, inRange, type Int, signed } from '../../kernel/term/index.ts';
 import type { Context } from '../../spec/context.ts';
+import { watchingStorage } from './storage-watch.ts';
 import { perContract, surveyGoal, type Watch } from './survey.ts';
 
 export const keepsRange = (type: StorageType): boolean =>
@@ -50,23 +50,10 @@ function watchingRanges(layout: readonly StorageField[]): Watch {
       )
         throw new Stuck(`a write may take \`${place.steps[0] as string}\` out of its type`);
   };
-  return {
-    instructions: /^(SSTORE|DELEGATECALL|CALLCODE)$/,
-    coversConstructor: true,
-    rules: (semantics) =>
-      withEffects(semantics, {
-        SLOAD: (load) => (operands, machine) => {
-          const effect = load(operands, machine);
-          learnAt(operands[0], effect.gives!, layout, machine.path, PROVED.induction);
-          return effect;
-        },
-        SSTORE: (store) => (operands, machine) => {
-          const effect = store(operands, machine);
-          checkWrite(operands[0], operands[1], machine.path);
-          return effect;
-        },
-      }),
-  };
+  return watchingStorage(
+    (slot, word, path) => learnAt(slot, word, layout, path, PROVED.induction),
+    checkWrite,
+  );
 }
 
 const rangesAreKept = perContract((contract, context) =>

@@ -2,7 +2,6 @@
 // short. That is proved of a contract by counting: a write sets a length to at most 2^62 slots, or
 // to at most 2^10 more than some length was before. So until 2^52 writes have been made, no array
 // takes 2^63 slots.
-import { withEffects } from '../../../rewrite-rules/evm/row.ts';
 import { unknownValue } from '../../contract/abi-encoding.ts';
 import type { Contract, StorageField, StorageType } from '../../contract/contract.ts';
 import { isValueType, slotsOf } from '../../contract/storage-layout.ts';
@@ -15,11 +14,12 @@ import {
   placeOf,
 } from '../../contract/storage-place.ts';
 import {
-  type Machine,
+  asked,
   type Path,
   PROVED,
   type Reason,
   sameSlot,
+  type SideGoal,
   STANDING,
   Store,
   Stuck,
@@ -43,6 +43,7 @@ import {
 } from '../../kernel/term/index.ts';
 import type { Context } from '../../spec/context.ts';
 import { keepsRange, learnRange } from './kept-ranges.ts';
+import { watchingStorage } from './storage-watch.ts';
 import { perContract, surveyGoal, type Watch } from './survey.ts';
 
 const MOST_SLOTS = HASH_GAP / 2n - 1n;
@@ -125,7 +126,7 @@ function watchingLengths(layout: readonly StorageField[]): Watch {
     lo: MOST_SLOTS_AT_ONCE,
     hi: MOST_SLOTS - MOST_GROWTH,
   });
-  const checkWrite = (slot: Int, word: Int, { path }: Machine): void => {
+  const checkWrite = (slot: Int, word: Int, path: Path): void => {
     for (const place of layout.flatMap((field) => lengthPlaces(placeOf(field), path))) {
       const isThere = sameSlot(path.simplify(place.slot), slot, path);
       const isShortString = (): boolean =>
@@ -141,25 +142,12 @@ function watchingLengths(layout: readonly StorageField[]): Watch {
       path.relyOn(STANDING.writes);
     }
   };
-  return {
-    instructions: /^(SSTORE|DELEGATECALL|CALLCODE)$/,
-    coversConstructor: true,
-    rules: (semantics) =>
-      withEffects(semantics, {
-        SLOAD: (load) => (operands, machine) => {
-          const effect = load(operands, machine);
-          // The constant bound follows from the other, but only it gives indices a range.
-          for (const bound of [MOST_SLOTS, longest])
-            learnLength(operands[0], effect.gives!, bound, layout, machine.path, PROVED.induction);
-          return effect;
-        },
-        SSTORE: (store) => (operands, machine) => {
-          const effect = store(operands, machine);
-          checkWrite(operands[0], operands[1], machine);
-          return effect;
-        },
-      }),
+  const learn = (slot: Int, word: Int, path: Path): void => {
+    // The constant bound follows from the other, but only it gives indices a range.
+    for (const bound of [MOST_SLOTS, longest])
+      learnLength(slot, word, bound, layout, path, PROVED.induction);
   };
+  return watchingStorage(learn, checkWrite);
 }
 
 const arraysStayShort = perContract((contract, context) =>
@@ -171,11 +159,35 @@ const arraysStayShort = perContract((contract, context) =>
   ),
 );
 
+/** A result that rests on this is only `bounded`. */
+export const LENGTH_BOUND = asked(
+  'length bound',
+  'Each array in storage takes fewer than 2^63 slots.',
+);
+
+/** Where the arrays are not soon shown to stay short, the longer ones are left out. */
+const shortOrBounded = perContract((contract, context): SideGoal => {
+  const goal = arraysStayShort(contract, context);
+  return {
+    ...goal,
+    attempt(budget) {
+      const finding = goal.attempt(budget, 'brief');
+      return 'restsOn' in finding ? finding : { restsOn: [LENGTH_BOUND] };
+    },
+  };
+});
+
 /**
  * A storage that holds anything, but for arrays that are longer than the contract can make them, and
  * numbers that it never writes.
  */
-export function unknownStorage(name: string, contract: Contract, context: Context): Store {
+export function unknownStorage(
+  name: string,
+  contract: Contract,
+  context: Context,
+  mayBoundLengths = false,
+): Store {
+  const shortness = mayBoundLengths ? shortOrBounded : arraysStayShort;
   const { storage: layout = [] } = contract;
   const types = layout.map(({ type }) => type);
   const [hasLengths, hasRanges] = [holds(hasLength, types), holds(keepsRange, types)];
@@ -183,8 +195,7 @@ export function unknownStorage(name: string, contract: Contract, context: Contex
   return Store.over((slot, path) => {
     const word = apply({ name, range: WORDS }, [slot]);
     if (hasRanges) learnRange(slot, word, contract, context, path);
-    if (hasLengths)
-      learnLength(slot, word, MOST_SLOTS, layout, path, arraysStayShort(contract, context));
+    if (hasLengths) learnLength(slot, word, MOST_SLOTS, layout, path, shortness(contract, context));
     return word;
   });
 }

@@ -3,12 +3,9 @@ import { host } from '#host';
 import { exists } from '../../base/disk.ts';
 import { type Datum, parseJson } from '../../base/json.ts';
 import { foldersUpFrom, type Loading, readThrough } from '../../base/loading.ts';
-import { mentions } from '../../base/read-file.ts';
 import type { SourceFile } from '../../base/span.ts';
-import { filesInLanguage } from '../file-roles.ts';
-import { filesBelow, isFolder, isPackage } from '../scan.ts';
 
-const { basename, dirname, resolve } = host.paths;
+const { dirname, resolve } = host.paths;
 
 const STRING_OR_COMMENT = /"(?:\\[^]|[^"\\])*"|'(?:\\[^]|[^'\\])*'|\/\/[^\n]*|\/\*[^]*?\*\//g;
 const STRING_KEY_OR_COMMA = /"(?:\\[^]|[^"\\])*"|[A-Za-z_$][\w$]*(?=\s*:)|,(?=\s*[\]}])/g;
@@ -60,22 +57,4 @@ export function readSettings(
     [...within, base],
   );
   return new Map([...inherited, ...own]);
-}
-
-const isConf = (path: string): boolean => path.endsWith('.conf');
-
-/**
- * The configurations that a path stands for. A folder that has Act specs stands for those instead,
- * and a configuration that only others build on verifies nothing.
- */
-export function confsToRun(target: string): string[] {
-  const path = resolve(target);
-  if (!isFolder(path)) return isConf(path) ? [path] : [];
-  const enters = (folder: string): boolean =>
-    !isPackage(folder) && !/^(\.|node_modules$)/.test(basename(folder));
-  const files = filesBelow(path, enters);
-  const confs = files.filter(
-    (file) => isConf(file) && mentions(file, /\b(verify|override_base_config)["']?\s*:/),
-  );
-  return confs.length > 0 && filesInLanguage('act', files, {}).length === 0 ? confs : [];
 }

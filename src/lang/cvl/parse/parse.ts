@@ -146,7 +146,7 @@ const ITEMS: Record<string, (span: Span, ...children: Node[]) => Item> = {
   }),
   Item_invariant: (span, strength, _, name, parameters, condition, _end, filters, preserved) => ({
     kind: 'invariant',
-    isStrong: optional(strength) === 'strong',
+    strength: optional(strength),
     name: tree(name),
     parameters: tree(parameters),
     condition: tree(condition),
