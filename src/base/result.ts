@@ -138,6 +138,8 @@ export interface ComparedFunction {
   readonly counterexample?: Counterexample;
   /** What one call that succeeds costs in each contract. */
   readonly gas?: readonly [first: number, second: number];
+  /** Set for one that is refuted, and proved to be the same in all but the data of its reverts. */
+  readonly isOnlyRevertData?: true;
 }
 
 /** What an equivalence has found, function by function. */

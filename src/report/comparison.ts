@@ -19,13 +19,16 @@ export function comparisonLines({
   const width = Math.max(...functions.map(({ name }) => name.length));
   const beside = (name: string, text: string): string => `${name.padEnd(width)}  ${text}`.trimEnd();
   const ofFunctions = functions.flatMap((compared): [string, string][] => {
-    const { name, verdict, reason = '', counterexample } = compared;
+    const { name, verdict, reason = '', counterexample, isOnlyRevertData } = compared;
     if (verdict === 'proved') return [['same', beside(name, gasText(compared))]];
     if (!counterexample) return [[verdict, beside(name, reason)]];
     const { statement, expected, actual } = counterexample.failure!;
     const sides = [expected, actual].filter((text) => text !== undefined);
     return [
-      ['differs', beside(name, `fails: ${statement}`)],
+      [
+        'differs',
+        beside(name, isOnlyRevertData ? 'only in the data of a revert' : `fails: ${statement}`),
+      ],
       ...sides.map((text): [string, string] => ['', `  ${text}`]),
     ];
   });

@@ -42,6 +42,25 @@ test('a getter shows where the other contract keeps a variable, and hides no dif
   ]);
 });
 
+test('another error message hides no graver difference', () => {
+  const folder = folderWith({
+    'Both.sol': `contract Wordy {
+      function f(uint x) external pure { require(x > 0, "zero"); }
+      function g(uint x) external pure { require(x > 0, "zero"); require(x != 77); }
+    }
+    contract Terse {
+      function f(uint x) external pure { require(x > 0); }
+      function g(uint x) external pure { require(x > 0); }
+    }`,
+  });
+  const [f, g] = kactJson(['equiv', 'Wordy', 'Terse'], folder).results[0].comparison.functions;
+  assert.equal([f.verdict, f.isOnlyRevertData], ['refuted', true]);
+  assert.equal(
+    [g.isOnlyRevertData, g.counterexample.failure.actual],
+    [undefined, 'Terse: succeeds'],
+  );
+});
+
 test('a contract that cannot be found is bad input', () => {
   const folder = join(import.meta.dirname, 'equivalence');
   for (const [argument, message] of [

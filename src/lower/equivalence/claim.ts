@@ -93,7 +93,7 @@ function* endsAlike(
   if (!holds) for (const end of ends) assumePayable(end, path);
   yield { holds, statement: 'both succeed or both revert', shown };
   if (succeeds && entry.name === 'constructor') yield* immutablesAlike(ends, equivalence, path);
-  else {
+  else if (succeeds || !equivalence.ignoresRevertData) {
     const statement = `both ${succeeds ? 'return' : 'revert with'} the same data`;
     yield { holds: true, data: [first.output, second.output], statement, shown };
   }
@@ -101,7 +101,7 @@ function* endsAlike(
 }
 
 /** What stands in for running code in full. Without `rounds`, loops are unrolled. */
-interface Means {
+export interface Means {
   readonly rounds?: Rounds;
   readonly products?: SharedProducts;
   /** Set for a search among well-formed calldata, which can refute but not prove. */

@@ -30,6 +30,8 @@ export interface LinkedEquivalence extends Omit<Equivalence, 'sides' | 'entries'
   readonly entries: readonly Entry[];
   /** These relate the two states as well. */
   readonly getters: readonly Getter[];
+  /** Set to ask whether anything else differs. */
+  readonly ignoresRevertData?: boolean;
   /** Whether it leaves out some calls or states. */
   readonly isNarrowed: boolean;
 }
