@@ -1,16 +1,8 @@
 // The claim that the calls of one function end alike. Each path runs one contract and then the other.
 import { formatValue } from '../../contract/values.ts';
-import {
-  extend,
-  type Extension,
-  latestOf,
-  type Machine,
-  type Memory,
-  type Path,
-  STANDING,
-} from '../../kernel/evm/index.ts';
+import { extend, latestOf, type Machine, type Path, STANDING } from '../../kernel/evm/index.ts';
 import { type Claim, type ClaimPath, copyLoops, type Stage } from '../../kernel/proof/index.ts';
-import { all, eq, le, ne } from '../../kernel/term/index.ts';
+import { all, eq, ne } from '../../kernel/term/index.ts';
 import { forBoth, otherSide, type Pair, type Side } from '../../spec/equivalence.ts';
 import { claimStem } from '../../spec/goal.ts';
 import { oneOf } from '../protocol/state.ts';
@@ -19,14 +11,11 @@ import type { SharedProducts } from './arithmetic.ts';
 import { type Likeness, requireAll } from './likeness.ts';
 import type { Entry, LinkedEquivalence } from './linked.ts';
 import { outgoingAlike, outgoingOf, outgoingRules } from './outgoing.ts';
+import { assumePayable, payableMemory } from './payable.ts';
 import type { Relation } from './relation.ts';
 import { continued, isPaused, type Rounds, type Visits } from './rounds.ts';
 import { type Start, startOf } from './start.ts';
 import { describeEnding, tellCalls } from './story.ts';
-
-const LAST_MEMORY = 'last memory';
-/** More words than this cost more than 2^64 gas. */
-const PAYABLE_WORDS = 1n << 37n;
 
 export const claimName = (equivalence: LinkedEquivalence, { name }: Entry): string =>
   `${claimStem(equivalence)}_${name}`;
@@ -56,26 +45,6 @@ function immutablesAlike(
     const shown = (side: Side): string => formatValue(words[side], undefined, path);
     return { holds: eq(...words), statement: `both have the same \`${own.name}\``, shown };
   });
-}
-
-/** Notes the memory that a run ends with. */
-const lastMemory: Extension = {
-  halt: [
-    {
-      name: 'halt.outermost',
-      when: (_, { frame, notes }) => !frame!.parent && !notes.has(LAST_MEMORY),
-      effect: (halt, { frame, notes }) => ({
-        notes: notes.set(LAST_MEMORY, frame!.memory),
-        next: halt,
-      }),
-    },
-  ],
-};
-
-/** Leaves out the run if no amount of gas pays for its memory, which says nothing about the code. */
-function assumePayable({ notes }: Machine, path: Path): void {
-  const memory = notes.get(LAST_MEMORY) as Memory | undefined;
-  path.assume(le(memory?.clone().size() ?? 0n, PAYABLE_WORDS), STANDING.gas);
 }
 
 function* endsAlike(
@@ -153,7 +122,7 @@ class Turns {
     const { rounds, products, skipsFailedCallers } = this.means;
     const { semantics } = this.start.machines[side];
     const rules = [
-      lastMemory,
+      payableMemory,
       outgoingRules(side, other, this.start.relation),
       rounds?.pausing(side, mayPause) ?? {},
       products?.rulesFor(semantics, other) ?? {},

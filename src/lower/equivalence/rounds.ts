@@ -26,6 +26,7 @@ import { isConstant } from '../../kernel/term/index.ts';
 import { forBoth, type Pair, type Side } from '../../spec/equivalence.ts';
 import { SPACES } from './linked.ts';
 import { outgoingOf, withoutOutgoing } from './outgoing.ts';
+import { loopHeadsIn } from './payable.ts';
 import type { Relation } from './relation.ts';
 import { guessTies, type Tie } from './ties.ts';
 
@@ -59,6 +60,8 @@ interface FirstRound {
 /** The loops that a path has entered, by where the two runs stand at their heads. */
 export type Visits = ReadonlyMap<string, Match | FirstRound>;
 
+const JUMPDEST = 0x5b;
+
 export const isPaused = ({ frame }: Machine): boolean => frame !== undefined;
 
 const originals = new WeakMap<Message, Message>();
@@ -74,11 +77,14 @@ export function continued<M extends Message>(message: M): M {
 const loopAt = ({ frame, semantics }: Machine): CodeLoop | undefined =>
   loopsIn(frame!.code.opcodes, semantics.tables).find(({ head }) => head === frame!.pc);
 
-/** The return address tells the calls of one function apart. */
+/** The return addresses tell the calls of one function apart. */
 function placeOf(machine: Machine): string {
   const { pc, stack, code, message } = machine.frame!;
-  const caller = stack.at(-1 - (loopAt(machine)!.returnDepth ?? stack.length)) ?? 0n;
-  const numbers = [caller, message.depth].filter(isConstant);
+  const ofCallers = stack.slice(0, stack.length - (loopAt(machine)!.returnDepth ?? stack.length));
+  const returns = ofCallers
+    .filter(isConstant)
+    .filter((item) => code.opcodes[Number(item)] === JUMPDEST);
+  const numbers = [...returns, message.depth].filter(isConstant);
   return [code.opcodes.length, pc, stack.length, ...numbers].join(':');
 }
 
@@ -109,7 +115,7 @@ export class Rounds {
       throw new Restart();
     };
     return {
-      stopsIn: ({ opcodes }, tables) => new Set(loopsIn(opcodes, tables).map(({ head }) => head)),
+      stopsIn: loopHeadsIn,
       arrive: [
         {
           name: 'loop.pause',

@@ -68,3 +68,18 @@ contract Twice {
 contract TwiceOtherwise is Twice {
     function last() internal pure override returns (uint256) { return 2; }
 }
+
+// It can delegate, so its strings may be of any length.
+contract Titled {
+    string public title;
+    string subtitle;
+    function last() internal pure virtual returns (string memory) { return "b"; }
+    function reset() external { title = "a"; subtitle = last(); }
+    function run(address code) external returns (bool ok) { (ok,) = code.delegatecall(""); }
+}
+
+contract SameTitled is Titled {}
+
+contract Retitled is Titled {
+    function last() internal pure override returns (string memory) { return "c"; }
+}

@@ -175,6 +175,7 @@ export const fillingMemory: Body = (machine, test, form, path) => {
     )
       earlier += 32n;
     memory.write(sub(target, earlier), written(-earlier, add(mul(32n, count), earlier)), path);
+    memory.touch(target, mul(32n, count));
     return machine.world;
   };
   return { check, finish };
