@@ -20,7 +20,7 @@ function editDistance(a: string, b: string): number {
 
 /**
  * A sentence to append to an error, naming the candidate nearest to `word`; empty when none is
- * near.
+ * near. Of two that are as near, it names the earlier.
  */
 export function didYouMean(word: string, candidates: Iterable<string>): string {
   let best: string | undefined;

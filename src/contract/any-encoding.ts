@@ -40,6 +40,10 @@ export interface Encoding {
 }
 
 const [SIZE, OFFSET] = ['#calldata.size', '#offset'];
+const MEANINGS = new Map([
+  [OFFSET, 'calldataOffset'],
+  [DIRT, 'unusedBits'],
+]);
 
 /**
  * The names in the conditions that stand for a part of the encoding which is no part of an
@@ -50,6 +54,14 @@ export const encodingUnknownsIn = (conditions: readonly Bool[]): string[] =>
     .filter(({ op }) => op === 'variable' || op === 'apply')
     .map(({ symbol }) => symbol.name)
     .filter((name) => [SIZE, OFFSET, DIRT].some((ending) => name.endsWith(ending)));
+
+/** How a message writes such a name. Any other is left as it is. */
+export function shownEncodingName(name: string): string {
+  if (name === SIZE) return 'msg.data.length';
+  const dot = name.lastIndexOf('.');
+  const meaning = MEANINGS.get(name.slice(dot + 1));
+  return meaning ? `${meaning}(${name.slice(0, dot)})` : name;
+}
 
 /**
  * A read of `length` bytes at `position`, which is `distance` past the start of a view modulo

@@ -190,7 +190,7 @@ export function adviceFor({
       ? 'Raise --timeout, or lower --runs.'
       : 'Its reason says what was left untested.';
   if (step)
-    return 'If the state before the call cannot be reached, add an invariant that rules it out.';
+    return 'If the state under `given` cannot arise, list an invariant that rules it out under `using`. If it can, a longer --timeout may find the calls.';
   const [goal] = open;
   if (goal?.lemma) return 'State the open goal as a lemma, or add the condition that it lacks.';
   return goal?.advice ?? 'Its reason says what stopped the proof.';

@@ -340,10 +340,11 @@ export class Evaluator implements OperandReader {
     const hasLength = isList(object) || object instanceof Bytes;
     if (hasLength && name === 'length') return (object as Bytes).length;
     const known = isTuple(object) ? object.names : hasLength ? ['length'] : [];
-    throw new InputError(
-      `this is ${kindOf(object)}, with no member \`${name}\`.${didYouMean(name, known)}`,
-      span,
-    );
+    const hint =
+      name === 'balance' && isTerm(object)
+        ? " An account's ether is written `address(a).balance`."
+        : didYouMean(name, known);
+    throw new InputError(`this is ${kindOf(object)}, with no member \`${name}\`.${hint}`, span);
   }
 
   private index(object: Value | Reference, { index, span }: ExprOf<'index'>): Value | Reference {

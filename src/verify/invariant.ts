@@ -2,15 +2,33 @@
 import { getOrCompute } from '../base/maps.ts';
 import type { PartResult } from '../base/result.ts';
 import type { Outcome } from '../kernel/proof/index.ts';
+import { titleOf } from '../lower/protocol/invariant-claims.ts';
 import type { InvariantPlan } from '../lower/protocol/plan.ts';
 import { explained, type Groundwork, lacking, unlessRefuted, usableBy } from './groundwork.ts';
 import { type CheckedStep, induct, type Induction } from './induction.ts';
 import { partResultOf } from './parts.ts';
+import type { SequenceFindings } from './sequences.ts';
 
 /** A step may begin in a state that is out of reach, so it refutes nothing. */
 function partOf(step: CheckedStep): PartResult {
   const part = partResultOf(step);
   return part.verdict === 'refuted' ? { ...part, verdict: 'unknown' } : part;
+}
+
+/** The step in which a sequence from deployment ends is refuted by that sequence. */
+function partGiven({ counterexample, last }: SequenceFindings, checked: CheckedStep): PartResult {
+  const part = partOf(checked);
+  const isLast = last ? checked.step.title === titleOf(last) : !checked.step.move;
+  return counterexample && isLast && part.verdict !== 'proved'
+    ? { ...part, verdict: 'refuted' }
+    : part;
+}
+
+/** How far a search that found nothing went, as the end of a reason. */
+function extentOf({ length, isOutOfTime }: SequenceFindings): string {
+  const calls = `${length} call${length === 1 ? '' : 's'}`;
+  if (length > 0) return `; no sequence of up to ${calls} from deployment was found to break it`;
+  return isOutOfTime ? '; the search for calls from deployment ran out of time' : '';
 }
 
 function unproved(plan: InvariantPlan, induction: Induction, groundwork: Groundwork): Outcome {
@@ -19,15 +37,13 @@ function unproved(plan: InvariantPlan, induction: Induction, groundwork: Groundw
   if (outcome.verdict === 'vacuous')
     return { ...common, verdict: 'vacuous', reason: outcome.reason };
 
-  const { counterexample, length } = induction.sequence();
-  const parts = induction.checked.map(partOf);
+  const findings = induction.sequence();
+  const { counterexample } = findings;
+  const parts = induction.checked.map((checked) => partGiven(findings, checked));
   if (counterexample) return { ...common, verdict: 'refuted', counterexample, parts };
 
   const breaking = induction.breakingRun();
-  const searched =
-    length > 0
-      ? `; no sequence of up to ${length} call${length === 1 ? '' : 's'} from deployment was found to break it`
-      : '';
+  const searched = extentOf(findings);
   const missing = lacking(plan, groundwork);
   const open = unlessRefuted(outcome, 'cannot be shown');
   if (!breaking)

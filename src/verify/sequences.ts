@@ -99,8 +99,8 @@ class Search {
   shortest(itineraryOf: (length: number) => Itinerary): SequenceFindings {
     for (let length = 0; length <= MAX_SEQUENCE_LENGTH; length++) {
       const counterexample = this.along(itineraryOf(length));
-      if (counterexample) return { counterexample, length };
-      if (this.isExhausted) return { length: length - 1 };
+      if (counterexample) return { counterexample, length, last: this.replayed.at(-1) };
+      if (this.isExhausted) return { length: length - 1, isOutOfTime: this.triesLeft >= 0 };
     }
     return { length: MAX_SEQUENCE_LENGTH };
   }
@@ -116,7 +116,7 @@ class Search {
       const shorter = this.along(following(fewer));
       if (shorter) [counterexample, moves] = [shorter, fewer];
     }
-    return { counterexample, length: moves.length };
+    return { counterexample, length: moves.length, last: moves.at(-1) };
   }
 
   /** The next call is in a later transaction, or in the same one where that can be told. */
@@ -179,8 +179,12 @@ class Search {
 
 export interface SequenceFindings {
   readonly counterexample?: Counterexample;
+  /** The move that ends the counterexample, unless the constructor does. */
+  readonly last?: Move;
   /** Sequences up to this length were tried to the end. */
   readonly length: number;
+  /** Set if more time would have let the search go on. */
+  readonly isOutOfTime?: boolean;
 }
 
 /**

@@ -99,6 +99,11 @@ for (const [what, text, message] of [
     /^token.act:3:9: .*`Reslt`.*`Result`/,
   ],
   [
+    'a call of a function in a behaviour',
+    `${HEAD}iff\n    pay(to, 1) > 0\n`,
+    /^token.act:4:5: .*unknown function `pay`. A behaviour reads state variables/,
+  ],
+  [
     'a misspelt value in a constructor',
     'behaviour new of Token\ninterface constructor()\nstorage\n    balances[0] |-> CALLER_D\n',
     /^token.act:4:21: .*unknown name `CALLER_D`.*`CALLER_ID`/,

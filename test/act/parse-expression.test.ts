@@ -107,6 +107,7 @@ const REFUSALS = [
     'comparisons cannot be chained. Write `a < b and b <= c`, or bracket the one whose truth is compared.',
   ],
   ['a = b', '  ^', 'unexpected `=`. Equality is written `==`.'],
+  ['a => b', '  ^^', 'unexpected `=>`. Implication is written `implies`.'],
   ['c ? a : b', '  ^', 'unexpected `?`. A choice is written `if c then a else b`.'],
   ['a * / b', '    ^', 'expected an expression, but found `/`.'],
   ['12abc', '^^^^^', 'expected an expression, but found `12abc`.'],

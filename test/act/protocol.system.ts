@@ -20,7 +20,7 @@ test('a sequence from deployment may have forced ether, and calls of other contr
 test('a bug of re-entry is replayed with a callee that calls back', () => {
   const result = reentry('LateBank.solvent');
   assert.is(callsOf(result).at(-1), 'LateBank.withdraw');
-  assert.match(result.counterexample.callees[0], /calls 0x\w+ with 0x3ccfd60b/);
+  assert.match(result.counterexample.callees[0], /calls 0x\w+ with withdraw\(\)/);
 });
 
 test('a result lists what it assumes of other contracts', () => {

@@ -29,6 +29,16 @@ test('an invariant is refuted by the shortest sequence from deployment', () => {
   assert.equal(callsOf(traps('Start.in-time')), ['Start.constructor', 'wait 101']);
 });
 
+test('only the part that ends such a sequence is refuted', () => {
+  const unproved = (name) =>
+    traps(name).parts.flatMap((part) =>
+      part.verdict === 'proved' ? [] : `${part.verdict} ${part.name}`,
+    );
+  assert.equal(unproved('Twins.only-one'), ['refuted copy(address,address)']);
+  assert.equal(unproved('Start.in-time'), ['refuted outside']);
+  assert.equal(unproved('Start.never-five'), ['unknown tick()']);
+});
+
 test('one that is only not inductive shows its step', () => {
   const { reason, step, counterexample } = traps('Start.never-five');
   assert.match(reason, 'not inductive: `tick()`');
@@ -88,7 +98,7 @@ testFolder(test, join(ROOT, 'examples/pool'));
 
 const CONTRACT = `pragma solidity ^0.8.20;
 contract Other { uint public z; }
-contract C { uint public x; mapping(address => uint) public m; function f(uint a) external returns (uint) { return x = a; } }`;
+contract C { uint public x; mapping(address => uint) public m; function f(uint a) external returns (uint) { return x = a; } uint staked; function stake() external {} }`;
 const INVARIANT = 'invariant i of C\nholds\n    x == 0\n';
 const STEPS = 'property p of C\nsteps\n    ';
 
@@ -111,6 +121,9 @@ for (const [text, message] of [
   [`${INVARIANT}    old(x) == x`, '`old` has a meaning only'],
   [`${INVARIANT}    f(1) == 1`, '`f` is not a view function'],
   [`${INVARIANT}    CALLER_ID == 1`, 'unknown name `CALLER_ID`'],
+  [`${INVARIANT}    stakd == 1`, 'unknown name `stakd`. Did you mean `staked`?'],
+  [`${INVARIANT}    stakd() == 1`, 'unknown function `stakd`. Did you mean `stake`?'],
+  [`${INVARIANT}    x.z() == 1`, 'unknown function `x.z`. To call another contract, declare it'],
   [`${INVARIANT}    g[1] == 0\nghost g of C`, 'the ghost `g` takes 0 keys'],
   [`${INVARIANT}    g == 0\nghost g of C\non change m\n    g := 1`, 'can watch a stored value'],
   [`${INVARIANT}    g == 0\nghost g of C\non change x\n    x := 1`, 'only `g` can be updated here'],

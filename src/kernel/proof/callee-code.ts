@@ -3,6 +3,7 @@ import { dequal } from 'dequal';
 import { bytesToHex, hexToBytes } from '../../base/bytes.ts';
 import { type Bytes, Code, type Path, type RuleTables } from '../evm/index.ts';
 import { type Int, LimitError } from '../term/index.ts';
+import type { Claim } from './claim.ts';
 
 /** One call to unknown code, and what that code does. */
 export interface Callee {
@@ -156,17 +157,20 @@ export function calleeCode(calls: readonly Callee[], path: Path, tables: RuleTab
 const hex = (data: Bytes, path: Path): string => `0x${bytesToHex(data.toArray(path)!)}`;
 
 export function describeCallee(
-  { address, logs, stores, forces, callsBack, succeeds, output }: Callee,
+  { address, input, logs, stores, forces, callsBack, succeeds, output }: Callee,
+  { callText }: Claim,
   path: Path,
 ): string {
   const shown = (term: Int): string => `0x${path.constantOf(term, 'a value').toString(16)}`;
+  const shownCall = (data: Bytes): string =>
+    callText?.(data, path) ?? hex(data, path).replace(/(?<=.{10})(0{64})+$/, '');
   const deeds = [
     logs && 'emits a log',
     stores && `stores ${shown(stores[1])} in the caller's slot ${shown(stores[0])}`,
     forces && `forces ${path.constantOf(forces[1], 'a value')} wei on ${shown(forces[0])}`,
-    callsBack &&
-      `calls ${shown(callsBack.address)} with ${hex(callsBack.data, path).replace(/(?<=.{10})(0{64})+$/, '')}`,
+    callsBack && `calls ${shown(callsBack.address)} with ${shownCall(callsBack.data)}`,
     `${succeeds ? 'returns' : 'reverts with'} ${hex(output, path)}`,
   ];
-  return `${shown(address)} ${deeds.filter(Boolean).join(', then ')}`;
+  const asked = callText?.(input, path);
+  return `${shown(address)}${asked ? `, called with ${asked},` : ''} ${deeds.filter(Boolean).join(', then ')}`;
 }

@@ -1,7 +1,16 @@
 // The one kind of thing that the prover proves. It knows nothing of Act or Solidity.
 import type { Counterexample, Explanation } from '../../base/result.ts';
 import type { Span } from '../../base/span.ts';
-import type { Code, Extension, Machine, Path, SideGoal, Store, World } from '../evm/index.ts';
+import {
+  Bytes,
+  type Code,
+  type Extension,
+  type Machine,
+  type Path,
+  type SideGoal,
+  type Store,
+  type World,
+} from '../evm/index.ts';
 import type { Bool, Node, SameSort, Term } from '../term/index.ts';
 
 /** A call or a creation in a replay. */
@@ -158,5 +167,7 @@ export interface Claim {
   readonly hidesProducts?: boolean;
   /** The user's name for a node that `ClaimPath.name` did not name. */
   readonly nameOf?: (node: Node, print: (term: Term) => string) => string | undefined;
+  /** Calldata as a call of a function, if its selector is known. */
+  readonly callText?: (data: Bytes, path: Path) => string | undefined;
   readonly sourceAt?: (code: Code, pc: number) => Span | undefined;
 }

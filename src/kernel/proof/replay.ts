@@ -331,7 +331,9 @@ class Replay {
     const { path, stages } = this;
     const { trace } = path;
     path.builder.end('refuted', statement);
-    path.story.callees.push(...this.callees.map((callee) => describeCallee(callee, path)));
+    path.story.callees.push(
+      ...this.callees.map((callee) => describeCallee(callee, this.claim, path)),
+    );
     const recording = {
       tree: path.builder.tree,
       path: new ConcretePath(path.model),

@@ -3,7 +3,7 @@ import { InputError } from '../../base/input-error.ts';
 import type { Identifier, Span } from '../../base/span.ts';
 import { didYouMean } from '../../base/suggest.ts';
 import { type Binder, builderAt, type Expr, shared } from '../../spec/expression.ts';
-import { operandsOf, refuseRepeats } from './names.ts';
+import { dottedName, operandsOf, refuseRepeats } from './names.ts';
 import { soliditySpelling } from './solidity-spellings.ts';
 import type { BinderSyntax, Expression } from './syntax.ts';
 import { valueTypeNamed } from './types.ts';
@@ -16,6 +16,10 @@ export interface Vocabulary {
   checkName?(name: Identifier, names: Names): void;
   /** For suggestions. */
   names?(): Iterable<string>;
+  /** Likewise, those that can only be called. */
+  functions?(): Iterable<string>;
+  /** What to write in place of a call that no vocabulary resolves. */
+  adviseOnCall?(callee: Expression, names: Names): string | undefined;
   /** Whether the name is a constant of its own, which a pattern compares with and does not bind. */
   defines?(name: string): boolean;
 }
@@ -140,7 +144,11 @@ export class Names {
   }
 
   all(): string[] {
-    return [...this.bound(), ...this.vocabularies.flatMap((own) => [...(own.names?.() ?? [])])];
+    return [...this.bound(), ...this.listed('names'), ...this.listed('functions')];
+  }
+
+  private listed(kind: 'names' | 'functions'): string[] {
+    return this.vocabularies.flatMap((own) => [...(own[kind]?.() ?? [])]);
   }
 
   /** The names within the binders, each of which is in the scope of the next one's bound. */
@@ -192,9 +200,12 @@ export class Names {
       case 'string':
         return { kind: 'literal', value: expression.bytes, span };
       case 'name':
-        throw this.unknown('name', expression);
+        throw new InputError(
+          `unknown name \`${expression.name}\`.${didYouMean(expression.name, this.all())}`,
+          span,
+        );
       case 'call':
-        throw this.unknown('function', { name: '', ...expression.callee });
+        throw this.unknownFunction(expression.callee);
       case 'template':
         throw new InputError('a definition with parameters needs its arguments', span);
       case 'wildcard':
@@ -235,11 +246,12 @@ export class Names {
     }
   }
 
-  private unknown(what: string, { name, span }: Identifier): InputError {
-    return new InputError(
-      `unknown ${what}${name && ` \`${name}\``}.${didYouMean(name, this.all())}`,
-      span,
-    );
+  private unknownFunction(callee: Expression): InputError {
+    const name = dottedName(callee)?.join('.') ?? '';
+    const advice = this.vocabularies.flatMap((own) => own.adviseOnCall?.(callee, this) ?? []).at(0);
+    const hint = didYouMean(name, [...this.listed('functions'), ...this.all()]);
+    const fault = `unknown function${name && ` \`${name}\``}.`;
+    return new InputError(`${fault}${advice ? ` ${advice}` : ''}${hint}`, callee.span);
   }
 }
 

@@ -29,6 +29,7 @@ import { all, flag, ge, type Int, le, not, sub } from '../../kernel/term/index.t
 import type { Context } from '../../spec/context.ts';
 import { CALL_GAS } from '../environment.ts';
 import { loopSections } from '../loop-sections.ts';
+import { presentedWith } from '../presentation.ts';
 import { withAnyEarlierWrites, withAnyWarmth } from '../warmth.ts';
 import { type Encodings, keepWellFormed } from './calldata.ts';
 import { namesOfState, tellCall, tellReadings } from './counterexample.ts';
@@ -222,7 +223,6 @@ export function behaviourClaim(
   { note = () => {}, claims, circularity }: Ties = {},
   encodings: Encodings = 'all',
 ): Claim {
-  const names = namesOfState(behaviour, context);
   const guesses = new LoopGuesses();
   const warmTwin = withoutCost(behaviour);
   const hasLoops = behaviour.loops.length > 0;
@@ -272,7 +272,6 @@ export function behaviourClaim(
     },
     vacuity: behaviour.mayBeVacuous ? undefined : VACUITY[behaviour.kind],
     forWitness: () => behaviourClaim(behaviour, context, {}, 'canonical'),
-    nameOf: names,
-    sourceAt: context.sources.spanAt,
+    ...presentedWith(namesOfState(behaviour, context), context),
   };
 }

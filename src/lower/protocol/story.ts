@@ -7,6 +7,7 @@ import type { Claim, ClaimPath, Obligation } from '../../kernel/proof/index.ts';
 import { type Int, intArgs, sub, variable, WORDS } from '../../kernel/term/index.ts';
 import type { Evaluator } from '../../spec/evaluate.ts';
 import { type Expr, SELF } from '../../spec/expression.ts';
+import { type Presentation, presentedWith } from '../presentation.ts';
 import { storageName } from '../scene.ts';
 import { addNew, valuesIn, valuesRead } from '../shown-values.ts';
 import { nameStorage, valuesAt } from '../storage-names.ts';
@@ -100,30 +101,27 @@ export const explainLine =
     ...new Blame(run, context.sources).brokenState(),
   });
 
-/** The parts of a claim that only serve to show it. */
-export function presentation({ plan, context }: Setting): Pick<Claim, 'nameOf' | 'sourceAt'> {
+export function presentation({ plan, context }: Setting): Presentation {
   const accounts = plan.accounts.flatMap(({ name, contracts }) =>
     contracts.length === 1 ? { name, contract: contracts[0] } : [],
   );
   const stored = nameStorage(plan.contract, accounts);
   let depth = 0;
-  return {
-    sourceAt: context.sources.spanAt,
-    nameOf(node, print) {
-      const ghost = /^#ghost \d+ (.+)/.exec(node.symbol.name)?.[1];
-      if (ghost)
-        return (
-          ghost +
-          intArgs(node)
-            .map((key) => `[${print(key)}]`)
-            .join('')
-        );
-      const fold = foldOf(node);
-      if (!fold) return stored(node, print);
-      const key = `key${++depth}`;
-      const body = print(fold.at(variable(key, WORDS)));
-      depth--;
-      return `${fold.isSum ? 'sum' : 'forall'}(${key} < ${print(fold.count)}, ${body})`;
-    },
+  const nameOf: Claim['nameOf'] = (node, print) => {
+    const ghost = /^#ghost \d+ (.+)/.exec(node.symbol.name)?.[1];
+    if (ghost)
+      return (
+        ghost +
+        intArgs(node)
+          .map((key) => `[${print(key)}]`)
+          .join('')
+      );
+    const fold = foldOf(node);
+    if (!fold) return stored(node, print);
+    const key = `key${++depth}`;
+    const body = print(fold.at(variable(key, WORDS)));
+    depth--;
+    return `${fold.isSum ? 'sum' : 'forall'}(${key} < ${print(fold.count)}, ${body})`;
   };
+  return presentedWith(nameOf, context);
 }

@@ -1,12 +1,12 @@
 // What each name of a behaviour stands for: a variable, a value of the state, or an account.
 import { type Identifier, textOf } from '../../../base/span.ts';
 import { parseValueType } from '../../../contract/abi.ts';
-import type { AbiType } from '../../../contract/contract.ts';
+import type { AbiType, Contract } from '../../../contract/contract.ts';
 import { UINT256 } from '../../../contract/values.ts';
 import type { Behaviour, Expected } from '../../../spec/behaviour.ts';
 import { builderAt, type Expr, MESSAGE_VARIABLES, SELF, shared } from '../../../spec/expression.ts';
 import { deployableContract, projectNames, type SpecContext } from '../context.ts';
-import { chainOf, isCallOf } from '../names.ts';
+import { chainOf, dottedName, isCallOf } from '../names.ts';
 import { Names, type Vocabulary } from '../resolve.ts';
 import {
   type Accounts,
@@ -50,6 +50,14 @@ const stackSizes: Vocabulary = {
   names: () => ['#sizeWordStack'],
 };
 
+const withoutViews = ({ abi }: Contract): Vocabulary => ({
+  resolve: () => undefined,
+  adviseOnCall: (callee) =>
+    abi.functions.some(({ name }) => name === dottedName(callee)?.at(-1))
+      ? 'A behaviour reads state variables; only invariants and properties call view functions.'
+      : undefined,
+});
+
 /** Names may stand in any order, so each is resolved when it is first used. */
 export class Bindings {
   readonly names: Names;
@@ -82,6 +90,7 @@ export class Bindings {
     this.names = new Names(projectNames(context), [
       state,
       this.listedValues,
+      withoutViews(contract),
       ...(fragment ? [stackSizes] : []),
     ]);
     withBlockNames(this.names).variables(MESSAGE_VARIABLES);

@@ -49,6 +49,7 @@ const FORMS: Readonly<Record<string, string>> = {
 const HABITS = new Map([
   ['=', 'Equality is written `==`.'],
   ['->', 'A change is written `=>`, a storage entry `|->`, and implication `implies`.'],
+  ['=>', 'Implication is written `implies`.'],
   ['==>', 'Implication is written `implies`.'],
   ['?', 'A choice is written `if c then a else b`.'],
   [';', 'Lines end without a semicolon.'],

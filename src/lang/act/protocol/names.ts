@@ -115,10 +115,13 @@ const ghostsAndViews = (viewpoint: Viewpoint): Vocabulary => ({
       span,
     };
   },
-  names: () => [
-    ...viewpoint.contract.abi.functions.map(({ name }) => name),
-    ...viewpoint.ghosts.map(({ syntax }) => syntax.name.name),
-  ],
+  names: () => viewpoint.ghosts.map(({ syntax }) => syntax.name.name),
+  functions: () => viewpoint.contract.abi.functions.map(({ name }) => name),
+  adviseOnCall(callee) {
+    if (callee.kind !== 'member' || memberNamed(callee, viewpoint)) return undefined;
+    const declared = `T.${callee.member.name}(...)`;
+    return `To call another contract, declare it under \`for all\`, as in \`T : address Token\`, and write \`${declared}\`.`;
+  },
 });
 
 const hasCode: Vocabulary = {
@@ -127,7 +130,7 @@ const hasCode: Vocabulary = {
     const { args, span } = expression;
     return builderAt(span)('>', accountFact('codeSize', names.resolve(args[0]), span), 0n);
   },
-  names: () => ['hasCode'],
+  functions: () => ['hasCode'],
 };
 
 /** `old(e)` and `at(snapshot, e)`. */
