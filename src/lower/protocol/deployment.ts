@@ -32,6 +32,7 @@ import {
 import type { ClaimPath, Stage } from '../../kernel/proof/index.ts';
 import { and, eq, flag, type Int, ne, not, sub } from '../../kernel/term/index.ts';
 import { SELF } from '../../spec/expression.ts';
+import { ghostsUpdatedBy } from '../../spec/protocol.ts';
 import { anyCreationArguments } from '../any-calldata.ts';
 import { ACCT_ID, unknownEnvironment } from '../environment.ts';
 import { type Party, type Scene, storageName, transientName } from '../scene.ts';
@@ -314,6 +315,7 @@ class Deployment {
       );
       if (isForeign && used)
         throw new Stuck(`${name} may be made by other creation code than ${used.name} speaks of`);
+      this.refuseMissedUpdates(name, contract!);
       const world =
         found >= 0 ? known.world : this.createdByUnknownCode(name, contract!, known.world, path);
       const index = found >= 0 ? found : known.world.accounts.length;
@@ -334,6 +336,19 @@ class Deployment {
         'its deployer calls unknown code, and an account that it declares may be created later',
       );
     }
+  }
+
+  /**
+   * The ghosts of a created account have not followed its writes so far, and may have any values.
+   * That is safe in a proof, but no ground for a counterexample.
+   */
+  private refuseMissedUpdates(name: string, contract: Contract): void {
+    const { purpose, seeksWitness, hooks, summaries } = this.setting;
+    const hasUpdates = [...hooks, ...summaries].some(
+      (part) => part.contract === contract && ghostsUpdatedBy(part).length > 0,
+    );
+    if (purpose === 'refuting' && !seeksWitness && hasUpdates)
+      throw new Stuck(`the ghosts of ${name} are not followed while it is created`);
   }
 
   /**

@@ -23,6 +23,8 @@ import {
   INTEGERS,
   isNode,
   ite,
+  placeholder,
+  substitute,
   variable,
 } from '../../kernel/term/index.ts';
 import type { DataType } from '../../spec/data-types.ts';
@@ -318,20 +320,24 @@ export abstract class Interpreter<S extends Setting, P extends Progress> {
     const types = everywhere.map((binder) => ('type' in binder ? binder.type : UINT256));
     // It is shown to have a value for some keys of which nothing is known.
     const anyKeys = everywhere.map(
-      ({ name, span }, i) => unknownValue(types[i], `#any ${name} at ${span.start}`) as Int,
+      ({ name, span }, i) =>
+        unknownValue(types[i], `#any ${name} of ${entry.name} at ${span.start}`) as Int,
     );
     const { party, ghost, keys, value: only } = this.valueOf(at(anyKeys));
     if (everywhere.length === 0)
       return this.setWorld(withUpdate(world, party.index, ghost, keys, settled(only, this.path)));
+    // The table serves all paths that go on from here, so nothing is left to be read on one of them.
+    const holes = types.map((type) => placeholder(rangeOf(type)));
+    const written = at(holes).value;
     this.setWorld(
       withTable(world, party.index, ghost, (asked, earlier) => {
         const values = positions.map((position) => asked[position]);
-        const written = at(values).value;
+        const filling = new Map(holes.map((hole, i) => [hole, values[i]]));
         const isCovered = all([
           ...values.map((key, i) => inRange(key, rangeOf(types[i]))),
-          ...asked.map((key, i) => eq(key, written.keys[i])),
+          ...asked.map((key, i) => eq(key, substitute(written.keys[i], filling))),
         ]);
-        return ite(isCovered, written.value, earlier());
+        return ite(isCovered, substitute(written.value, filling), earlier());
       }),
     );
   }

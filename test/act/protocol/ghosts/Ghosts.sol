@@ -70,3 +70,27 @@ contract Capped {
         return x > 10 ? 10 : x;
     }
 }
+
+contract Register {
+    mapping(address => uint256) credit;
+    uint256 round;
+    uint256 matched;
+
+    function close(uint256 amount) external {
+        credit[msg.sender] = amount;
+        round++;
+    }
+
+    function compare(address a, address b) external {
+        if (a == b) matched = 1;
+        else matched = 2;
+    }
+}
+
+contract Deed {
+    uint256 number = 1;
+}
+
+contract Founder {
+    Deed deed = new Deed();
+}
