@@ -289,11 +289,11 @@ export function proveRule(plan: RulePlan, groundwork: Groundwork): Outcome {
   const outcome = proveAssertions(plan, groundwork);
   if (!isProved(outcome)) return outcome;
   // A run that meets a `cover` starts from a state that meets all that the rule uses, proved or not.
-  const covers = proveCovers(
-    plan.statements,
-    ruleClaim,
-    groundwork.settingOf(plan, plan.uses),
-    groundwork.settings,
-  );
+  const lasting = lastingIn(plan, groundwork);
+  const setting: RuleSetting = {
+    ...groundwork.settingOf(plan, lasting),
+    assumedAtFirst: plan.uses.filter((used) => !lasting.includes(used)),
+  };
+  const covers = proveCovers(plan.statements, ruleClaim, setting, groundwork.settings);
   return covers.find((cover) => !isProved(cover)) ?? outcome;
 }

@@ -138,7 +138,8 @@ export function assumeInvariants(
 ): void {
   for (const instance of deployedInstances(state, setting)) {
     const { plan, self } = instance;
-    const standpoint = { setting, path, self, earlier: withOld(old), locals: variablesOf(plan) };
+    const locals = variablesOf(plan, setting.plan);
+    const standpoint = { setting, path, self, earlier: withOld(old), locals };
     const valueOf = (line: Expr): Bool => {
       const general = everywhere(line, state, plan, standpoint);
       // A goal that a call leaves as it was is then closed by rewriting alone.
@@ -167,7 +168,7 @@ export function requireAssumed(
     if (setting.sieve) continue;
     // The claim may know something of the values that go by the variables' own names.
     const general = plan.variables.filter(({ type }) => isValueType(type));
-    const locals = new Scope(variablesOf(plan)).bindAll(
+    const locals = new Scope(variablesOf(plan, setting.plan)).bindAll(
       general,
       general.map(({ name, type }) =>
         unknownValue(type, `${name} of ${plan.name} ${state.opened}`),
@@ -248,7 +249,7 @@ export function requireOfCreated(state: State, setting: Setting, path: ClaimPath
         setting,
         path,
         self,
-        locals: variablesOf(plan),
+        locals: variablesOf(plan, setting.plan),
       });
       const statement = `${plan.name} may not hold of ${self.name}, which is created outside what it assumes`;
       demand({ holds, statement, span: line.span, isDefinedness: true }, setting, path);

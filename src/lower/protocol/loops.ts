@@ -46,7 +46,7 @@ function observed(start: State, setting: Setting, machine: Machine): Term[] {
         path,
         self,
         earlier: withOld(start),
-        locals: variablesOf(used),
+        locals: variablesOf(used, plan),
       };
       return linesAt('during calls', used, true).map((line) =>
         settled(everywhere(line, state, used, standpoint), path),
@@ -65,7 +65,7 @@ function observed(start: State, setting: Setting, machine: Machine): Term[] {
         setting,
         path,
         self: instance.self,
-        locals: variablesOf(instance.plan),
+        locals: variablesOf(instance.plan, plan),
       }),
     ),
   );

@@ -9,7 +9,7 @@ import { all, type Bool, eq, forall, type Int, POW256 } from '../../kernel/term/
 import type { DataType } from '../../spec/data-types.ts';
 import { unknownState } from '../../spec/declared.ts';
 import { Evaluator, Outlook, type StateView } from '../../spec/evaluate.ts';
-import { type ExprOf, OLD, SELF, type StateExpr } from '../../spec/expression.ts';
+import { type ExprOf, OLD, SELF, type StateExpr, type Variable } from '../../spec/expression.ts';
 import { type Ghost, ghostsUpdatedBy } from '../../spec/protocol.ts';
 import { type Reference, Scope } from '../../spec/scope.ts';
 import { WorldView } from '../cells.ts';
@@ -169,11 +169,18 @@ export function evaluatorIn(
   return new Evaluator(scope, path, new Outlook(setting.context.functions, view));
 }
 
-/** The addresses of the plan's accounts, with any one value of its type for each of its variables. */
-export function variablesOf({ variables, accounts }: Plan): Scope {
-  const scope = new Scope().bindAll(
-    variables,
-    variables.map(({ name, type }) => unknownValue(type, name)),
-  );
-  return accounts.reduce((bound, { name }) => bound.bind(name, addressOf(name)), scope);
+/**
+ * The addresses of the plan's accounts, with any one value of its type for each of its variables. A
+ * variable has the same value as in the plan's `user` only if both give it the same type.
+ */
+export function variablesOf(plan: Plan, user = plan): Scope {
+  const isShared = ({ name, type }: Variable): boolean =>
+    user.variables.some((own) => own.name === name && abiTypeName(own.type) === abiTypeName(type));
+  const valueOf = (declared: Variable): Value =>
+    unknownValue(
+      declared.type,
+      isShared(declared) ? declared.name : `${declared.name} of ${plan.name}`,
+    );
+  const scope = new Scope().bindAll(plan.variables, plan.variables.map(valueOf));
+  return plan.accounts.reduce((bound, { name }) => bound.bind(name, addressOf(name)), scope);
 }

@@ -90,3 +90,30 @@ contract Ratio {
         require(ok);
     }
 }
+
+// A change takes more calls back than a search tries.
+contract Shop {
+    bool isOpen;
+    uint256 cost;
+    uint256 votes;
+
+    function price() external view returns (uint256) {
+        require(isOpen);
+        return cost;
+    }
+
+    function vote() external {
+        votes++;
+    }
+
+    function reprice(uint256 to) external {
+        require(!isOpen && votes >= 5);
+        cost = to;
+    }
+
+    function poll() external {
+        votes = 0;
+        (bool ok,) = msg.sender.call("");
+        require(ok);
+    }
+}
