@@ -25,6 +25,8 @@ export interface NamedValue {
 export interface Explanation {
   readonly expected?: string;
   readonly actual?: string;
+  /** What a behaviour that fails in this way has left out, if the code is right. */
+  readonly lacks?: 'condition' | 'change' | 'result';
   /** Where the code goes wrong. */
   readonly source?: Location;
   /** The calls that lead there, innermost first. */

@@ -33,6 +33,7 @@ export interface CallStack extends Site {
   readonly caller?: CallStack;
 }
 
+const WORDS = /[\w$]+/g;
 const FALLBACKS = ['fallback', 'receive'];
 
 const routinesBySource = new WeakMap<CompiledSource, readonly Routine[]>();
@@ -60,16 +61,25 @@ function siteAt(span: Span, contract: Contract): Site {
 
 const names = (span: Span, { name, runsWhereNamed }: Routine): boolean =>
   runsWhereNamed &&
-  getOrCompute(wordsBySpan, span, () => new Set(textOf(span).match(/[\w$]+/g))).has(name);
+  getOrCompute(wordsBySpan, span, () => new Set(textOf(span).match(WORDS))).has(name);
 
 const namersOf = (routine: Routine, { sources }: Contract): readonly Routine[] =>
   getOrCompute(namersByRoutine, routine, () =>
     [...sources.values()].flatMap(routinesIn).filter(({ span }) => names(span, routine)),
   );
 
-function mentionOf({ name }: Routine, { span }: Routine): Span {
-  const start = span.start + textOf(span).lastIndexOf(name);
-  return { file: span.file, start, end: start + name.length };
+/**
+ * Where a routine names its callee, for a call that has left no step of its own: in the statement
+ * that was last running, or else next after it.
+ */
+function mentionOf({ name }: Routine, { span }: Routine, last = span): Span {
+  const { file } = span;
+  const statementStart = Math.max(span.start, file.text.lastIndexOf(';', last.start));
+  const starts = [...textOf(span).matchAll(WORDS)]
+    .filter(([word]) => word === name)
+    .map(({ index }) => span.start + index);
+  const start = starts.find((own) => own >= statementStart) ?? starts.at(-1)!;
+  return { file, start, end: start + name.length };
 }
 
 /** From the innermost call outwards. */
@@ -111,10 +121,10 @@ class Follower {
 
   private callerNaming(routine: Routine): CallStack | undefined {
     const { running } = this;
-    return (
-      running.find((call) => !widthOf(call.span) && names(call.span, routine)) ??
-      running.find((call) => call.routine && names(call.routine.span, routine))
-    );
+    const calling = running.find((call) => !widthOf(call.span) && names(call.span, routine));
+    if (calling) return calling;
+    const inlining = running.find((call) => call.routine && names(call.routine.span, routine));
+    return inlining && { ...inlining, span: mentionOf(routine, inlining.routine!, inlining.span) };
   }
 
   /** A routine that begins with a call which is inlined has taken no step of its own by then. */

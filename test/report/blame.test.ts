@@ -30,13 +30,16 @@ contract Safe {
         require(amount != 1, "one");
         require(amount != 2, "two");
         store(amount + 1);
-        spare = 0;
+        clear();
         emit Kept(0);
         emit Done();
         return true;
     }
     function store(uint256 amount) private {
         total = amount;
+    }
+    function clear() private {
+        spare = 0;
     }
     function reset() external onlyOwner {
         spare = 0;
@@ -67,17 +70,21 @@ contract OpenGate {
 
 const behaviour = (name, signature, sections) =>
   `behaviour ${name} of Safe\ninterface ${signature}\n${sections}\n`;
-const keeping = (name, { iff = 'amount > 2', total = 'amount + 1', rest = 'returns true' }) =>
+const keeping = (
+  name,
+  { iff = 'amount > 2', total = 'amount + 1', spare = 0, rest = 'returns true' },
+) =>
   behaviour(
     name,
     'keep(uint256 amount)',
-    `storage\n    total |-> _ => ${total}\n    spare |-> _ => 0
+    `storage\n    total |-> _ => ${total}\n    spare |-> _ => ${spare}
 iff\n    msg.value == 0\n    ${iff}\nif\n    amount > 0 and amount < 100\n${rest}`,
   );
 
 const SPECS = [
   keeping('second-check', { iff: 'amount =/= 1' }),
   keeping('wrong-write', { iff: 'amount > 2', total: 'amount' }),
+  keeping('inlined', { spare: 1 }),
   keeping('wrong-result', { rest: 'returns false' }),
   keeping('wrong-log', { rest: 'returns true\nemits\n    Kept(amount)\n    Done()' }),
   behaviour('paid', 'reset()', 'storage\n    spare |-> _ => 0'),
@@ -120,6 +127,7 @@ for (const [what, name, ...lines] of [
     'fees.cut(amount);',
   ],
   ['a wrong variable names its write', 'Safe.wrong-write', 'total = amount;', 'store(amount + 1);'],
+  ['a call that is inlined is named too', 'Safe.inlined', 'spare = 0;', 'clear();'],
   ['a wrong result names its source', 'Safe.wrong-result', 'return true;'],
   ['a wrong log names that log', 'Safe.wrong-log', 'emit Kept(0);'],
   [

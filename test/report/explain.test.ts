@@ -45,7 +45,7 @@ const FREE = 'iff\n    msg.value == 0';
 const BUY = {
   paused: 'iff\n    not paused',
   range: 'iff in range uint256\n    Sold + n',
-  credit: 'storage\n    credit[CALLER_ID] |-> _ => n',
+  credit: 'storage\n    credit[msg.sender] |-> _ => n',
 };
 const buyWithout = (...left) =>
   behaviour(
@@ -86,6 +86,12 @@ const SPECS = [
     FREE,
     'storage\n    credit[msg.sender] |-> _ => 0\n    credit[to] |-> _ => 1',
   ),
+  behaviour(
+    'move-naively',
+    'move(address to)',
+    'storage\n    credit[msg.sender] |-> _ => 0\n    credit[to] |-> _ => 1',
+  ),
+  behaviour('silent', 'height((uint256 number) block)', FREE),
   behaviour('pay', 'pay(address to)', FREE, 'if\n    VCallDepth < 1024'),
   behaviour(
     'false-too',
@@ -143,8 +149,13 @@ test('the mend is what the spec lacks, in its own names', () => {
   assert.is(resultOf('without-range').mend, BUY.range);
   assert.is(resultOf('without-credit').mend, BUY.credit);
   assert.match(resultOf('without-paused-credit').mend, /paused\nstorage|paused == 0\nstorage/);
-  assert.is(resultOf('move').mend, 'if\n    to =/= CALLER_ID');
+  assert.is(resultOf('move').mend, 'if\n    to =/= msg.sender');
   assert.is(resultOf('pay').mend, 'for all\n    to : address EOA');
+});
+
+test('a mend may have several kinds of line, or the result', () => {
+  assert.is(resultOf('move-naively').mend, 'if\n    to =/= msg.sender\niff\n    msg.value == 0');
+  assert.is(resultOf('silent').mend, 'returns block.number');
 });
 
 test('no mend is offered that leaves the spec false', () => {

@@ -12,7 +12,7 @@ interface Surroundings {
   resolve(expression: Expression): Expr;
 }
 
-const ACT_NAMES = new Map([
+export const ACT_NAMES = new Map([
   ['this', SELF],
   ['msg.sender', 'CALLER_ID'],
   ['msg.value', 'VCallValue'],

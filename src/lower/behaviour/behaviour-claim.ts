@@ -196,6 +196,7 @@ function conclude(
         : 'with no `iff`, the call always succeeds',
       span: behaviour.span,
       explain: (run) => ({
+        lacks: 'condition',
         expected: 'success',
         actual: `the call ${ending()}`,
         ...new Blame(run, context.sources).failedCheck(),

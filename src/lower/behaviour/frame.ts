@@ -7,6 +7,7 @@ import { placesAt } from '../../contract/storage-lookup.ts';
 import {
   dataSlot,
   describePlace,
+  lengthPlace,
   type Place,
   possibleOffsets,
   readPlace,
@@ -184,7 +185,11 @@ export function storageFrame(
       span,
       explain: (run) => {
         const places = placesAt(party.contract?.storage ?? [], slot, path).map((place) =>
-          isValueType(place.type) ? place : { ...wholeSlot(slot), steps: place.steps },
+          isValueType(place.type)
+            ? place
+            : place.type.kind === 'array'
+              ? lengthPlace(place)
+              : { ...wholeSlot(slot), steps: place.steps },
         );
         const hasChanged = (place: Place): boolean =>
           !path.holds(
@@ -201,6 +206,7 @@ export function storageFrame(
         const shown = (store: Store): string =>
           `${name} = ${formatValue(readPlace(place, store, path), type, path)}`;
         return {
+          lacks: 'change',
           expected: shown(before),
           actual: shown(after),
           ...new Blame(run, sources).wrongSlot(path.simplify(slot) as bigint),
@@ -225,6 +231,7 @@ export function balanceFrame(
       statement: 'balances that are not listed stay unchanged',
       span,
       explain: (run) => ({
+        lacks: 'change',
         expected: shown(old),
         actual: shown(now),
         ...new Blame(run, sources).stepBy(SENDS),

@@ -98,6 +98,7 @@ export function expectOutput(post: PostState, output: Bytes): () => void {
       statement: 'with no `returns`, the call returns nothing',
       span,
       explain: (run) => ({
+        lacks: 'result',
         expected: 'nothing',
         actual: shownData(entryPoint.abi?.outputs ?? [], output, post.path),
         ...explain(run),

@@ -3,13 +3,14 @@ import type { Counterexample } from '../../base/result.ts';
 import { textOf } from '../../base/span.ts';
 import { logicOf, type ProofSettings } from '../../kernel/proof/index.ts';
 import type { SpecContext } from '../../lang/act/context.ts';
+import { ACT_NAMES } from '../../lang/act/solidity-spellings.ts';
 import type { BehaviourSyntax } from '../../lang/act/syntax.ts';
 import { sectionsOf } from '../infer/behaviour-text.ts';
 import { casesOf } from '../infer/cases.ts';
 import { Undraftable } from '../infer/paths.ts';
 import { readBehaviour } from '../read-behaviour.ts';
 
-/** A line under its header. */
+/** A line under its header. That of `returns` stands beside it. */
 export interface Addition {
   readonly header: string;
   readonly line: string;
@@ -18,7 +19,26 @@ export interface Addition {
 /** Lines that only make sense together. */
 export type Candidate = readonly Addition[];
 
-const squeezed = (text: string): string => text.replace(/\s+/g, '');
+/** The lines of one case of the function. */
+export interface DraftedCase {
+  readonly lines: readonly Candidate[];
+  /** Its conditions, each as it holds in all cases. */
+  readonly guarded: readonly Candidate[];
+  /** The `if` lines that set it apart, as far as they only say that two keys differ. */
+  readonly distinctions: readonly Candidate[];
+}
+
+const SOLIDITY_NAMES = new Map(
+  [...ACT_NAMES]
+    .filter(([spelling]) => spelling.includes('.'))
+    .map(([spelling, name]) => [name, spelling]),
+);
+
+export const inSolidityNames = (text: string): string =>
+  text.replace(/(?<![\w.#])[A-Z]\w*/g, (name) => SOLIDITY_NAMES.get(name) ?? name);
+
+/** The same for all spellings of a key. */
+const squeezed = (text: string): string => inSolidityNames(text).replace(/\s+/g, '');
 
 /** That two addresses differ, for each two that the counterexample makes equal. */
 export function distinctions({ calls: [first] }: Counterexample): Candidate[] {
@@ -34,9 +54,9 @@ export function distinctions({ calls: [first] }: Counterexample): Candidate[] {
 }
 
 /** The lines of one drafted case, without the names that the draft has made up. */
-function candidatesIn(sections: readonly string[], written: BehaviourSyntax): Candidate[] {
+function candidatesIn(sections: readonly string[], written: BehaviourSyntax): DraftedCase {
   const drafted = sections.flatMap((section) => {
-    const [header, ...lines] = section.split('\n');
+    const [header, ...lines] = section.replace(/^returns /, 'returns\n').split('\n');
     return lines.map((line) => ({ header, line: line.trim().replace(/ +/g, ' ') }));
   });
   const under = (pattern: RegExp): Addition[] =>
@@ -76,9 +96,9 @@ function candidatesIn(sections: readonly string[], written: BehaviourSyntax): Ca
     header,
     line: header === 'iff' ? `${guard} implies ${line}` : `if ${guard} then ${line} else 0`,
   });
-  return [
+  const isKey = (name: string): boolean => entries.some(([key]) => key.includes(`[${name}]`));
+  const lines = [
     ...under(/^iff/).map((condition) => [own(condition)]),
-    ...(guard ? under(/^iff/).map((condition) => [own(guarded(condition))]) : []),
     ...entries
       .filter(([key, , after]) => after && !listed.has(squeezed(inOwnNames(key))))
       .map(([key, , after]) => [own({ header: 'storage', line: `${key} |-> _ => ${after}` })]),
@@ -90,16 +110,25 @@ function candidatesIn(sections: readonly string[], written: BehaviourSyntax): Ca
       const ties = under(/^if$/).filter(({ line }) => line.startsWith(`${name} == `));
       return [account, ...ties.map(own)];
     }),
+    ...(written.returns || written.returnsRaw ? [] : under(/^returns$/).map((line) => [own(line)])),
   ];
+  return {
+    lines,
+    guarded: guard ? under(/^iff/).map((condition) => [own(guarded(condition))]) : [],
+    distinctions: under(/^if$/)
+      .filter(({ line }) => /^[A-Za-z_]\w* =\/= [A-Za-z_]\w*$/.test(line))
+      .filter(({ line }) => line.split(' =/= ').every(isKey))
+      .map((line) => [line]),
+  };
 }
 
 /** What `kact infer` would say of the function. `bare` is the behaviour with only its interface. */
-export function draftedLines(
+export function draftedCases(
   written: BehaviourSyntax,
   bare: BehaviourSyntax,
   context: SpecContext,
   settings: ProofSettings,
-): Candidate[] {
+): DraftedCase[] {
   const unlessUndraftable = <T>(work: () => T[]): T[] => {
     try {
       return work();
@@ -113,11 +142,10 @@ export function draftedLines(
   const cases = unlessUndraftable(() =>
     casesOf({ behaviour, context, logic, slotNames: () => undefined }),
   );
-  const candidates = cases.flatMap((part) =>
+  return cases.flatMap((part) =>
     unlessUndraftable(() => {
       const sketch = part.sketch();
-      return sketch.effects ? candidatesIn(sectionsOf(sketch, 'values').sections, written) : [];
+      return sketch.effects ? [candidatesIn(sectionsOf(sketch, 'values').sections, written)] : [];
     }),
   );
-  return [...new Map(candidates.map((lines) => [JSON.stringify(lines), lines])).values()];
 }

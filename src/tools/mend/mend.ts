@@ -12,19 +12,35 @@ import type { BehaviourSyntax } from '../../lang/act/syntax.ts';
 import { behaviourClaim } from '../../lower/behaviour/behaviour-claim.ts';
 import { prove } from '../../search/index.ts';
 import { readBehaviour } from '../read-behaviour.ts';
-import { type Candidate, distinctions, draftedLines } from './candidates.ts';
+import {
+  type Candidate,
+  distinctions,
+  type DraftedCase,
+  draftedCases,
+  inSolidityNames,
+} from './candidates.ts';
 
 /** Seconds of work, for all attempts together. */
 const SECONDS = 4;
 
-function sectionsText(candidates: readonly Candidate[]): string {
+/** The headers under which a line could do away with a counterexample that lacks this. */
+const HEADERS = {
+  condition: /^(iff|for all)/,
+  change: /^(storage|balance|for all)/,
+  result: /^returns/,
+};
+
+/** In the spellings of the spec's own file. A declaration takes only Act's name. */
+function sectionsText(candidates: readonly Candidate[], { span }: BehaviourSyntax): string {
   const additions = candidates.flat();
-  return [...new Set(additions.map(({ header }) => header))]
-    .flatMap((header) => [
-      header,
-      ...additions.filter((own) => own.header === header).map(({ line }) => `    ${line}`),
-    ])
-    .join('\n');
+  const prefersSolidity = /\bmsg\.(sender|value)\b/.test(span.file.text);
+  const sections = [...new Set(additions.map(({ header }) => header))].map((header) => {
+    const lines = additions
+      .filter((own) => own.header === header)
+      .map(({ line }) => (prefersSolidity && header !== 'for all' ? inSolidityNames(line) : line));
+    return [header, ...lines].join(header === 'returns' ? ' ' : '\n    ');
+  });
+  return sections.join('\n');
 }
 
 /** A behaviour of the same function that has only these sections. */
@@ -35,7 +51,7 @@ function sibling(written: BehaviourSyntax, sections: string): BehaviourSyntax {
 }
 
 function mended(written: BehaviourSyntax, candidates: readonly Candidate[]): BehaviourSyntax {
-  const added = sibling(written, sectionsText(candidates));
+  const added = sibling(written, sectionsText(candidates, written));
   return {
     ...written,
     declarations: [...written.declarations, ...added.declarations],
@@ -43,14 +59,42 @@ function mended(written: BehaviourSyntax, candidates: readonly Candidate[]): Beh
     balances: [...written.balances, ...added.balances],
     assumptions: [...written.assumptions, ...added.assumptions],
     iff: added.iff ? [...(written.iff ?? []), ...added.iff] : written.iff,
+    returns: written.returns ?? added.returns,
   };
 }
 
-/** The headers under which a line could do away with the counterexample. */
-function headersFor({ failure, callees }: Counterexample): RegExp | undefined {
-  if (failure?.expected === 'success') return /^(iff|for all)/;
-  if (failure?.statement.includes('unchanged')) return /^(storage|balance|for all)/;
-  return callees.length > 0 ? /^for all/ : undefined;
+const distinct = (candidates: readonly Candidate[]): Candidate[] => [
+  ...new Map(candidates.map((lines) => [JSON.stringify(lines), lines])).values(),
+];
+
+/**
+ * The sets of lines to try, the smallest first: each line alone, then all of one case, and then the
+ * lines of all cases. Those that narrow the behaviour come only where the others have failed.
+ */
+function attempts(counterexample: Counterexample, cases: readonly DraftedCase[]): Candidate[][] {
+  const { failure, calls } = counterexample;
+  const headers = failure?.lacks ? HEADERS[failure.lacks] : /^for all/;
+  const drafted = cases.flatMap(({ lines, guarded }) => [...lines, ...guarded]);
+  // The commonest omission is tried even for a function that cannot be drafted.
+  const isRefusedPayment = failure?.lacks === 'condition' && calls[0]?.value !== '0';
+  const singles = distinct([
+    ...(isRefusedPayment ? [[{ header: 'iff', line: 'VCallValue == 0' }]] : []),
+    ...drafted.filter(([{ header }]) => headers.test(header)),
+    ...distinctions(counterexample),
+  ]);
+  const isChange = ([{ header }]: Candidate): boolean => !header.startsWith('iff');
+  const ofAllCases = [
+    ...cases.flatMap(({ guarded }) => guarded),
+    ...(cases.at(0)?.lines.filter(isChange) ?? []),
+  ];
+  const sets = [
+    ...cases.map(({ lines }) => [...lines]),
+    ...(cases.length > 1 ? [distinct(ofAllCases)] : []),
+    ...cases.flatMap(({ lines, distinctions: apart }) =>
+      apart.length > 0 ? [[...apart, ...lines]] : [],
+    ),
+  ];
+  return [...singles.map((line) => [line]), ...sets];
 }
 
 /** Sections of Act with which the behaviour is proved, if any are found. */
@@ -73,20 +117,16 @@ export function mendFor(
     }
   };
   const search = (): Candidate[] | undefined => {
-    const headers = headersFor(counterexample);
-    const drafted = headers ? draftedLines(written, sibling(written, ''), context, settings) : [];
-    const likely = drafted.filter(([{ header }]) => headers!.test(header));
-    // The commonest omission is tried even for a function that cannot be drafted.
-    const isRefusedPayment =
-      counterexample.failure?.expected === 'success' && counterexample.calls[0]?.value !== '0';
-    const unpaid = isRefusedPayment ? [[{ header: 'iff', line: 'VCallValue == 0' }]] : [];
-    const single = [...unpaid, ...likely, ...distinctions(counterexample)].find((one) =>
-      suffice([one]),
-    );
-    if (single) return [single];
-    if (drafted.length < 2 || !suffice(drafted)) return undefined;
-    let needed = drafted;
-    for (const candidate of drafted) {
+    const { failure, callees } = counterexample;
+    // A wrong value is no omission, unless it comes from two keys being one or from unknown code.
+    const mayLackLines =
+      failure?.lacks !== undefined || callees.length > 0 || distinctions(counterexample).length > 0;
+    if (!mayLackLines) return undefined;
+    const cases = draftedCases(written, sibling(written, ''), context, settings);
+    const enough = attempts(counterexample, cases).find(suffice);
+    if (!enough || enough.length === 1) return enough;
+    let needed = enough;
+    for (const candidate of enough) {
       const others = needed.filter((other) => other !== candidate);
       if (suffice(others)) needed = others;
     }
@@ -94,7 +134,7 @@ export function mendFor(
   };
   try {
     const found = search();
-    return found && sectionsText(found);
+    return found && sectionsText(found, written);
   } catch (error) {
     // The counterexample stands without advice.
     if (error instanceof TimeoutError || error instanceof LimitError || error instanceof InputError)
