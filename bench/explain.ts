@@ -112,7 +112,7 @@ async function measureLines(limit: number): Promise<void> {
   for (const mutant of mutants) {
     if (!mutant.counterexample) continue;
     const { calls, failure } = mutant.counterexample;
-    const places = [failure?.source ?? [], failure?.callers ?? []].flat();
+    const places = [failure?.source ?? [], failure?.callers ?? [], failure?.origins ?? []].flat();
     const named = places.map((place) => functionAt(place, mutant));
     const mutated = mutant.within.split('.').at(-1);
     const called = calls.map(({ call }) => /\.(\w+)\(/.exec(call)?.[1] ?? '');
@@ -129,7 +129,7 @@ async function measureLines(limit: number): Promise<void> {
   }
   console.log(
     `Of ${counts.all} counterexamples, ${counts.named} name the mutated function,`,
-    `${counts.atTheLine} of them at the line itself and the rest among its callers.`,
+    `${counts.atTheLine} of them at the line itself and the rest among what calls or feeds it.`,
     `${counts.unrelated} name a function that their calls cannot reach.`,
   );
 }

@@ -31,6 +31,8 @@ export interface Explanation {
   readonly source?: Location;
   /** The calls that lead there, innermost first. */
   readonly callers?: readonly Location[];
+  /** Where other functions have made the values that it works on, the latest first. */
+  readonly origins?: readonly Location[];
 }
 
 export interface ShownCall {

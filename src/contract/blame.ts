@@ -1,15 +1,17 @@
 // The line of source that a counterexample points to.
 import type { Explanation } from '../base/result.ts';
-import { locate, type Span, textOf } from '../base/span.ts';
+import { locate, type Location, type Span, textOf } from '../base/span.ts';
 import type { RunSoFar, TracedMessage, TraceStep } from '../kernel/proof/index.ts';
 import { POW256 } from '../kernel/term/index.ts';
 import { type CallStack, callsIn, callStacksOf } from './call-stacks.ts';
+import { sourcesOf } from './data-flow.ts';
 import type { SourceFinder } from './source-finder.ts';
 import { widthOf } from './source-map.ts';
 
-export type Culprit = Pick<Explanation, 'source' | 'callers'>;
+export type Culprit = Pick<Explanation, 'source' | 'callers' | 'origins'>;
 
 const MAX_CALLERS = 12;
+const MAX_ORIGINS = 3;
 
 export const SENDS = /^(CALL|CALLCODE|CREATE2?|SELFDESTRUCT)($|\.)/;
 export const LOGS = /^LOG/;
@@ -45,7 +47,7 @@ const isRevert = ({ file, start }: Span): boolean =>
  * A replay shows what went wrong, and not where the fault is. So each kind of failure has its usual
  * suspect: for a revert the check that failed, for a wrong variable its last write, for a wrong
  * result the last thing computed. The fault is often in what was passed down to that line, so the
- * calls that lead to it are named too. Each method gives nothing if the run has no such step.
+ * calls that lead to it are named too, and the functions that made its values. Each method gives nothing if the run has no such step.
  */
 export class Blame {
   private readonly trace: readonly TraceStep[];
@@ -76,8 +78,11 @@ export class Blame {
     return span && !widthOf(span) ? span : undefined;
   }
 
-  /** The last statement of a step's message up to it, or else its function, or else its sender. */
-  at(index: number): Culprit | undefined {
+  /**
+   * The last statement of a step's message up to it, or else its function, or else its sender. The
+   * values that matter are the operands of the step `decidedAt`.
+   */
+  at(index: number, decidedAt = index): Culprit | undefined {
     if (index < 0) return undefined;
     const { message } = this.trace[index];
     const lastOwn = (has: (index: number) => unknown): CallStack | undefined =>
@@ -86,13 +91,46 @@ export class Blame {
     if (!stack) return this.at(this.lastStep((step) => step.message === message.sender, index));
     const calls = [...callsIn(stack)].filter(({ span }) => !this.isExempt(span.file.path));
     const [source, ...callers] = calls.slice(0, 1 + MAX_CALLERS).map(({ span }) => locate(span));
-    return source && { source, ...(callers.length > 0 && { callers }) };
+    const origins = this.originsOf(decidedAt, stack);
+    return (
+      source && {
+        source,
+        ...(callers.length > 0 && { callers }),
+        ...(origins.length > 0 && { origins }),
+      }
+    );
+  }
+
+  /** The last line that goes into a step's operands, of each function that has returned by then. */
+  private originsOf(index: number, stack: CallStack): Location[] {
+    const seen = new Set([...callsIn(stack)].map(({ routine }) => routine));
+    const origins: Location[] = [];
+    for (const step of sourcesOf(this.trace, index)) {
+      const [span, routine] = [this.statementAt(step), this.stacks[step]?.routine];
+      if (!span || seen.has(routine) || this.isExempt(span.file.path)) continue;
+      seen.add(routine);
+      origins.push(locate(span));
+      if (origins.length === MAX_ORIGINS) break;
+    }
+    return origins;
+  }
+
+  private stepsBy(rules: RegExp): number[] {
+    return this.trace.flatMap(({ rule }, i) => (rules.test(rule) ? i : []));
   }
 
   /** The last step that applies one of the rules, or the one at another position among those. */
   stepBy(rules: RegExp, position = -1): Culprit | undefined {
-    const steps = this.trace.flatMap(({ rule }, i) => (rules.test(rule) ? i : []));
-    return this.at(steps.at(position) ?? -1);
+    return this.at(this.stepsBy(rules).at(position) ?? -1);
+  }
+
+  /** For a log that should have come at this position: the last change before its place. */
+  missingLog(position: number): Culprit | undefined {
+    const next = this.stepsBy(LOGS).at(position) ?? this.trace.length;
+    const own = this.trace.at(-1)?.message;
+    const isOwnChange = ({ rule, message }: TraceStep): boolean =>
+      message === own && WRITES.test(rule);
+    return this.at(this.lastStep(isOwnChange, next - 1)) ?? this.omission();
   }
 
   /** Where the result of the last call was computed. */
@@ -110,14 +148,15 @@ export class Blame {
     return this.stepBy(CHANGES) ?? this.result();
   }
 
-  /** For a slot that ends up with the wrong value. */
+  /** For a slot that ends up with the wrong value: its last write, or else its last read. */
   wrongSlot(slot: bigint): Culprit | undefined {
-    const write = this.lastStep(({ rule, operands }) => WRITES.test(rule) && operands[0] === slot);
-    return this.at(write) ?? this.omission();
+    const last = (rules: RegExp): Culprit | undefined =>
+      this.at(this.lastStep(({ rule, operands }) => rules.test(rule) && operands[0] === slot));
+    return last(WRITES) ?? last(READS) ?? this.omission();
   }
 
   /** Where the failure began that a message ends with, if it only passes one on. */
-  private originOf(end: number): number {
+  private startOfFailure(end: number): number {
     const { message, operands } = this.trace[end];
     const sent = this.lastStep(
       (step) => step.message === message && (SENDS.test(step.rule) || READS_OTHERS.test(step.rule)),
@@ -127,7 +166,7 @@ export class Blame {
     if (inner <= sent || SUCCEEDS.test(this.trace[inner].rule)) return end;
     const { rule, operands: its } = this.trace[inner];
     const length = rule === 'REVERT' ? its[1] : 0n;
-    return length === operands[1] ? this.originOf(inner) : end;
+    return length === operands[1] ? this.startOfFailure(inner) : end;
   }
 
   /**
@@ -138,7 +177,7 @@ export class Blame {
     const ends = new Map(this.trace.map(({ message }, i) => [outermost(message), i]));
     const last = [...ends.values()].findLast((i) => !SUCCEEDS.test(this.trace[i].rule));
     if (last === undefined) return undefined;
-    const end = this.originOf(last);
+    const end = this.startOfFailure(last);
     const { message } = this.trace[end];
     const branch = this.lastStep(
       (step) => step.message === message && BRANCHES.test(step.rule),
@@ -146,7 +185,7 @@ export class Blame {
     );
     for (let index = branch + 1; index <= end; index++) {
       const statement = this.statementAt(index);
-      if (statement && isRevert(statement)) return this.at(index);
+      if (statement && isRevert(statement)) return this.at(index, branch);
     }
     return this.at(branch >= 0 && this.trace[end].rule === 'REVERT' ? branch : end);
   }

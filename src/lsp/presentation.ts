@@ -3,6 +3,7 @@ import {
   type CompletionItem,
   CompletionItemKind,
   type Diagnostic,
+  type DiagnosticRelatedInformation,
   DiagnosticSeverity,
   type InlayHint,
   type Location,
@@ -10,6 +11,7 @@ import {
   type MarkupContent,
 } from 'vscode-languageserver';
 import type { Result } from '../base/result.ts';
+import type { Location as SourceLine } from '../base/span.ts';
 import { adviceFor, assumptionsOf, toneOf, trustedBy } from '../report/details.ts';
 import { detailsText } from '../report/text.ts';
 import { plain } from '../report/words.ts';
@@ -124,7 +126,9 @@ export function verdictDiagnostic(
 ): Diagnostic {
   const { verdict, name, location, counterexample, open } = result;
   const culprit = counterexample?.failure ?? open?.at(0);
-  const callers = counterexample?.failure?.callers ?? [];
+  const { callers = [], origins = [] } = counterexample?.failure ?? {};
+  const links = (message: string, lines: readonly SourceLine[]): DiagnosticRelatedInformation[] =>
+    lines.map((line) => ({ location: locationOf(restOfLine(line)), message }));
   const isGood = toneOf(verdict) === 'good';
   return {
     range: restOfLine(culprit?.location?.file === location!.file ? culprit.location : location!)
@@ -136,11 +140,9 @@ export function verdictDiagnostic(
       ? verdictLabel(result)
       : plain(`${name} is ${verdict}: ${detailsText(result).replace(/^\w+ +/, '')}`),
     relatedInformation: culprit?.source && [
-      { location: locationOf(restOfLine(culprit.source)), message: 'in the code' },
-      ...callers.map((call) => ({
-        location: locationOf(restOfLine(call)),
-        message: 'called here',
-      })),
+      ...links('in the code', [culprit.source]),
+      ...links('called here', callers),
+      ...links('fed by this', origins),
     ],
   };
 }

@@ -43,6 +43,9 @@ const rows = (label: string, texts: readonly string[]): Detail[] =>
 const place = (label: string, location: Location | undefined): Detail[] =>
   location ? [{ label, text: location.lineText.trim(), location }] : [];
 
+const places = (label: string, locations: readonly Location[] = []): Detail[] =>
+  locations.flatMap((location, i) => place(i === 0 ? label : '', location));
+
 function callDetails({ call, sender, value, gas, depth, warm = [], outcome }: ShownCall): Detail[] {
   if (sender === '') return row('then', call);
   const circumstances = [
@@ -68,7 +71,8 @@ function counterexampleDetails({ state, calls, callees, failure }: Counterexampl
     ...row('expected', failure?.expected),
     ...row('actual', failure?.actual),
     ...place('code', failure?.source),
-    ...(failure?.callers ?? []).flatMap((caller, i) => place(i === 0 ? 'called at' : '', caller)),
+    ...places('called at', failure?.callers),
+    ...places('fed by', failure?.origins),
   ];
 }
 

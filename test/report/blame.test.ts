@@ -39,10 +39,20 @@ contract Safe {
         total = amount;
     }
     function clear() private {
-        spare = 0;
+        if (total > 0)
+            spare = 0;
     }
     function reset() external onlyOwner {
         spare = 0;
+    }
+    function quote(uint256 amount) external {
+        uint256 price = priceOf(amount);
+        uint256 other = uint160(boss());
+        spare = other;
+        total = price + 1;
+    }
+    function priceOf(uint256 amount) private pure returns (uint256) {
+        return amount / 2;
     }
     function retire() external view {
         require(!isShut);
@@ -87,7 +97,13 @@ const SPECS = [
   keeping('inlined', { spare: 1 }),
   keeping('wrong-result', { rest: 'returns false' }),
   keeping('wrong-log', { rest: 'returns true\nemits\n    Kept(amount)\n    Done()' }),
+  keeping('missing-log', { rest: 'returns true\nemits\n    Done()\n    Kept(0)\n    Done()' }),
   behaviour('paid', 'reset()', 'storage\n    spare |-> _ => 0'),
+  behaviour(
+    'quote',
+    'quote(uint256 amount)',
+    'storage\n    total |-> _ => 1\n    spare |-> _ => _\niff\n    msg.value == 0',
+  ),
   behaviour('retire', 'retire()', 'if\n    msg.value == 0 and not isShut'),
   behaviour(
     'unchecked',
@@ -99,7 +115,7 @@ const SPECS = [
     'charge(uint256 amount)',
     'for all\n    F : address Fees\nif\n    fees == F and msg.value == 0 and VCallDepth < 1024',
   ),
-  'invariant small of Safe\nholds\n    total + spare <= 3\n',
+  'invariant small of Safe\nholds\n    total =/= 4 or spare > 0\n',
   'property shut of Gate\nsteps\n    assume passes == 0\n    call pass()\n    assert passes == 2\n',
   'equivalence open of Gate and OpenGate\n',
 ].join('\n');
@@ -129,6 +145,7 @@ for (const [what, name, ...lines] of [
   ['a wrong variable names its write', 'Safe.wrong-write', 'total = amount;', 'store(amount + 1);'],
   ['a call that is inlined is named too', 'Safe.inlined', 'spare = 0;', 'clear();'],
   ['a wrong result names its source', 'Safe.wrong-result', 'return true;'],
+  ['a missing log names the change before it', 'Safe.missing-log', 'spare = 0;', 'clear();'],
   ['a wrong log names that log', 'Safe.wrong-log', 'emit Kept(0);'],
   [
     'a missing check names where its variable is read',
@@ -147,6 +164,14 @@ for (const [what, name, ...lines] of [
   });
 }
 
+test('a wrong value names the function that made it, and no other that ran', () => {
+  const { source, origins } = counterexampleOf('Safe.quote').failure;
+  assert.equal(
+    [source, ...origins].map(({ lineText }) => lineText.trim()),
+    ['total = price + 1;', 'return amount / 2;'],
+  );
+});
+
 test('a broken line shows the values of its parts', () => {
   assert.is(counterexampleOf('Safe.small').failure.actual, 'total = 4, spare = 0');
 });
@@ -158,7 +183,7 @@ test('properties and equivalences show what was read, even if it is zero', () =>
 
 test('a failing step is told before the calls that lead to it are sought', () => {
   counterexampleOf('Safe.small');
-  assert.match(run.stderr, /Safe.small: a step fails[^]*call +Safe.keep\(amount: \d+\)/);
+  assert.match(run.stderr, /Safe.small: a step fails[^]*call +Safe.\w+\(amount: \d+\)/);
 });
 
 test.run();

@@ -29,6 +29,8 @@ export interface TraceStep {
   readonly pc: number;
   /** The two top items of the stack before the step. */
   readonly operands: readonly bigint[];
+  /** Of the stack before the step. */
+  readonly height: number;
 }
 
 /** What a replay has done up to now. */

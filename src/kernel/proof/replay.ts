@@ -298,6 +298,7 @@ class Replay {
           message: this.traced(frame),
           code: frame.code,
           pc: frame.pc,
+          height: frame.stack.length,
           operands: frame.stack
             .slice(-2)
             .reverse()

@@ -119,23 +119,29 @@ function indexedData(type: AbiType, value: Value, path: Path, span: Span): Bytes
   return encoded.slice(32n, sub(encoded.length, 32n), path);
 }
 
-function requireLog(
-  post: PostState,
-  { account, events, args, span }: Emission,
-  log: Log,
-  explain: Explain,
-): void {
+/** Of events with one name, that which fits the log. If none does, the first is blamed. */
+const eventFor = ({ events }: Emission, { topics }: Log): Emission['events'][number] =>
+  events.find((twin) => topicCountOf(twin) === topics.length) ?? events[0];
+
+function isEventOf({ pre }: PostState, emission: Emission, log: Log): Bool {
+  const event = eventFor(emission, log);
+  const { address } = pre.partyNamed(emission.account);
+  return (
+    log.topics.length === topicCountOf(event) &&
+    and(eq(log.address, address), event.topic === undefined || eq(log.topics[0], event.topic))
+  );
+}
+
+function requireLog(post: PostState, emission: Emission, log: Log, explain: Explain): void {
   const { path } = post;
+  const { account, args, span } = emission;
   const { address } = post.pre.partyNamed(account);
-  // If the log is none of them, the first is blamed.
-  const event = events.find((twin) => topicCountOf(twin) === log.topics.length) ?? events[0];
+  const event = eventFor(emission, log);
   const positions = (isIndexed: boolean): number[] =>
     event.inputs.flatMap((input, i) => ((input.indexed ?? false) === isIndexed ? [i] : []));
   const first = event.topic === undefined ? 0 : 1;
   path.require({
-    holds:
-      log.topics.length === topicCountOf(event) &&
-      and(eq(log.address, address), event.topic === undefined || eq(log.topics[0], event.topic)),
+    holds: isEventOf(post, emission, log),
     statement: textOf(span),
     span,
     explain: (run) => ({
@@ -206,8 +212,15 @@ export function requireLogs(post: PostState): void {
     (position: number): Explain =>
     (run) => {
       const blame = new Blame(run, post.context.sources);
-      return { ...(blame.stepBy(LOGS, position) ?? blame.omission()) };
+      const isMissing = known.length < expected.length;
+      return { ...(isMissing ? blame.missingLog(position) : blame.stepBy(LOGS, position)) };
     };
+  const firstMismatch = (): number => {
+    const position = expected.findIndex(
+      (emission, i) => i >= known.length || !post.path.holds(isEventOf(post, emission, known[i])),
+    );
+    return position < 0 ? expected.length : position;
+  };
   post.path.require({
     holds: known.length === logs.length && logs.length === expected.length,
     statement: 'the call emits exactly the logs that are listed',
@@ -215,7 +228,7 @@ export function requireLogs(post: PostState): void {
     explain: (run) => ({
       expected: expected.map(({ span }) => textOf(span)).join(', ') || 'no log',
       actual: known.map((log) => describeLog(post, log)).join(', ') || 'no log',
-      ...blameLog(-1)(run),
+      ...blameLog(firstMismatch())(run),
     }),
   });
   expected.forEach((event, i) => requireLog(post, event, known[i] ?? NO_LOG, blameLog(i)));
