@@ -141,6 +141,7 @@ class Explorer implements PathOwner, GoalOwner {
   /** By statement. */
   private readonly assumptions = new Map<string, Assumption>();
   private job: Job;
+  private readonly hardWitnesses: Pick<Job, 'state' | 'node'>[] = [];
   private witnessesTried = 0;
   private modelsMissed = 0;
   private hiding: Extension | undefined;
@@ -198,6 +199,7 @@ class Explorer implements PathOwner, GoalOwner {
         if (this.goals.arePilingUp) this.goals.settlePostponed();
       }
       this.goals.settlePostponed();
+      this.tryHardWitnesses();
     } catch (error) {
       if (error instanceof TimeoutError) {
         this.noteOpen(
@@ -465,9 +467,29 @@ class Explorer implements PathOwner, GoalOwner {
     throw new Finished();
   }
 
+  private get needsWitness(): boolean {
+    return this.findings.witness !== 'found' && this.witnessesTried < MAX_WITNESSES_TRIED;
+  }
+
+  /** A path whose model is hard to find waits, since a later one may have its model at hand. */
   witness(): void {
+    if (!this.needsWitness) return;
+    const { state } = this.path;
+    const isHard =
+      !this.options.seeksWitness && state.knowledge.allows(true, 'quick').kind === 'unknown';
+    if (isHard) this.hardWitnesses.push({ state, node: this.builder.current });
+    else this.tryAsWitness();
+  }
+
+  private tryHardWitnesses(): void {
+    for (const { state, node } of this.hardWitnesses) {
+      [this.path.state, this.builder.current] = [state, node];
+      if (this.needsWitness) this.guarded(() => this.tryAsWitness());
+    }
+  }
+
+  private tryAsWitness(): void {
     const { path, options, findings } = this;
-    if (findings.witness === 'found' || this.witnessesTried >= MAX_WITNESSES_TRIED) return;
     const model = path.model();
     findings.witness = 'unknown';
     // A search that has failed to find a model has spent the solver's full effort.
