@@ -9,6 +9,7 @@ import { cheatcodeRule } from './dispatch.ts';
 import { askingAsForge, failedFlagRules } from './failed-flag.ts';
 import { gasHooks, miscountedGasRule } from './gas.ts';
 import { HOOKS, mockRule, precompileCaseRule } from './hooks.ts';
+import { ownSignatureRule } from './keys.ts';
 import { CODE_USES } from './lasting.ts';
 import { MAPPING_HOOKS } from './mappings.ts';
 import { withModes } from './modes.ts';
@@ -32,7 +33,7 @@ export function withCheatcodes(base: Semantics, harness: Harness): Semantics {
   const blockHash = followsForge ? blockHashWithin64Bits : undefined;
   const hooked = [gasHooks(harness), { ...HOOKS, ...OWN_CODE, SELFDESTRUCT: overflowOnDestruction, BLOCKHASH: blockHash }, BALANCE_USES, CODE_USES, MAPPING_HOOKS].reduce(withEffects, base);
   const rules = {
-    call: [cheatcodeRule(harness), ...(followsForge ? [consoleRule, afterUnsavedCopyRule, watchedTransactionRule] : []), overflowingCallRule(harness), mockRule, precompileCaseRule],
+    call: [cheatcodeRule(harness), ...(followsForge ? [consoleRule, afterUnsavedCopyRule, watchedTransactionRule] : []), overflowingCallRule(harness), mockRule, precompileCaseRule, ownSignatureRule],
     create: [overflowingCreationRule, creationOverStorageRule],
     return: [miscountedGasRule, returnRule(harness), ...(flagOwner === undefined ? [] : failedFlagRules(flagOwner, harness))],
   };

@@ -1,10 +1,10 @@
 // Private keys. On symbolic keys and digests, addresses and signatures are functions that models compute.
 import { tupleOf } from '../../src/contract/abi-encoding.ts';
 import { isTuple, type Tuple } from '../../src/contract/values.ts';
-import { type Bytes, type Machine, PROVED, STANDING } from '../../src/kernel/evm/index.ts';
+import { type Bytes, type Call, type Machine, type Path, PROVED, STANDING, type Transition } from '../../src/kernel/evm/index.ts';
 import { type CurveName, publicKeyOf, sign, type Signature } from '../../src/kernel/evm/precompiled/signing.ts';
-import { add, ADDRESSES, all, apply, type Bool, contains, eq, ge, implies, inRange, type Int, isConstant, mul, ne, type Range, sub, type Symbol, WORDS } from '../../src/kernel/term/index.ts';
-import { CURVE_ORDER, ECRECOVER, fitsOneDigest, signerWith } from '../evm/precompiles.ts';
+import { add, ADDRESSES, all, apply, type Bool, contains, eq, ge, hasOp, implies, inRange, type Int, intArgs, isConstant, mul, ne, type Range, sub, type Symbol, WORDS } from '../../src/kernel/term/index.ts';
+import { asSigned, CURVE_ORDER, ECRECOVER, fitsOneDigest, precompileRule, signerWith } from '../evm/precompiles.ts';
 import { STAND_IN } from './calls.ts';
 import { type Cheat, cheat, type Context, knownText, type Reply } from './cheat.ts';
 import { CONSOLE, stateOf } from './state.ts';
@@ -81,6 +81,27 @@ function signing(name: string, results: string, shape: (parts: Int[]) => Int[]):
     });
   });
 }
+
+/** The key and the digest of the signature that a call of `ecrecover` is given, if `sign` has made it. */
+function signedIn({ codeAddress, data }: Call, path: Path): readonly Int[] | undefined {
+  const [, ...parts] = (codeAddress === 1n && data.words(path)) || [];
+  const args = parts.length === 3 && hasOp(parts[1], 'apply') ? intArgs(parts[1]) : [];
+  const isOwn = args.length === 2 && parts.every((part, i) => part === apply(SIGNATURE[i], args));
+  return isOwn ? args : undefined;
+}
+
+/** Says outright what the solver would have to work out: another digest gives another signer. */
+export const ownSignatureRule: Transition<Call> = {
+  name: 'call.recover-own-signature',
+  when: (call, { path }) => signedIn(call, path) !== undefined,
+  effect: (call, machine) => {
+    const { path } = machine;
+    const [[key, digest], words] = [signedIn(call, path)!, call.data.words(path)!];
+    const isSigner = eq(apply(ECRECOVER, words), apply(ADDRESS_OF, [key]));
+    path.learn(implies(isSigner, eq(asSigned(words[0]), asSigned(digest))), STANDING.signatures);
+    return precompileRule.effect(call, machine);
+  },
+};
 
 function createWallet({ key: given, label }: { key?: Int; label?: Bytes }, context: Context): Reply {
   const { path, state } = context;

@@ -73,14 +73,13 @@ function isSignature([, v, r, s]: readonly Int[]): Bool {
 /** The signer of `(digest, v, r, s)`, or zero. */
 export const ECRECOVER: Symbol = { ...wordFunction('ecrecover', compiled.ecrecover, 128, ADDRESSES), steer: signed };
 
-/**
- * That a signer and a signature fit one digest only. Digests that differ by the curve's order count as one, and no
- * hash is known to be so near either end of a word.
- */
+/** Digests that differ by the curve's order count as one, and no hash is known to be so near either end of a word. */
+export const asSigned = (digest: Int): Int => (hasOp(digest, 'keccak') || hasOp(digest, 'keccakOf') ? digest : mod(digest, CURVE_ORDER));
+
+/** That a signer and a signature fit one digest only. */
 export function fitsOneDigest(signer: Int, [digest, ...signature]: readonly Int[]): Bool {
   const signedDigest = apply({ name: '#signed digest', range: WORDS }, [signer, ...signature]);
-  const isHash = hasOp(digest, 'keccak') || hasOp(digest, 'keccakOf');
-  return implies(ne(signer, 0n), eq(signedDigest, isHash ? digest : mod(digest, CURVE_ORDER)));
+  return implies(ne(signer, 0n), eq(signedDigest, asSigned(digest)));
 }
 
 export function digestOf(name: 'sha256' | 'ripemd160', input: Bytes, path: Path): Int {

@@ -7,6 +7,7 @@ import {
   bytesToInt,
   div,
   eq,
+  followedBy,
   forall,
   type Int,
   isConstant,
@@ -278,12 +279,20 @@ export class Bytes implements Source {
     if (words) return keccak(Number(length), words);
     if (isConstant(length))
       throw new LimitError(`hashed data is longer than ${MAX_LISTED_BYTES} bytes`);
-    // What follows the data is not hashed, so its last part may run on.
-    const endless = new Bytes([
-      ...this.parts.slice(0, -1),
-      { ...asSource(this.parts[this.parts.length - 1]), length: 1n << 300n },
-    ]);
-    return keccakOf(length, (index) => endless.wordAt(mul(32n, index), path));
+    const last = this.parts.at(-1)!;
+    if (!('pieces' in last) || last.length !== 32n)
+      return keccakOf(length, (index) => this.runningOn(index, path));
+    // As in the slot of a mapping's entry, the last word is kept whole, so that it can be compared.
+    const [key, word] = [new Bytes(this.parts.slice(0, -1)), piecesValue(last.pieces)];
+    return keccakOf(length, (index) =>
+      followedBy(key.runningOn(index, path), word, sub(sub(length, 32n), mul(32n, index))),
+    );
+  }
+
+  /** A word by its index, for a reader that stops at the end, so that the last part may run on. */
+  private runningOn(index: Int, path: Path): Int {
+    const endless = { ...asSource(this.parts.at(-1)!), length: 1n << 300n };
+    return new Bytes(this.parts.with(-1, endless)).wordAt(mul(32n, index), path);
   }
 
   equals(other: Bytes, path: Path): Bool {

@@ -1,7 +1,7 @@
 // Bytes of words at places that are not known. Each function has a case for each place, which only
 // the solver gets to see, so that terms stay small and equal places give equal bytes at once.
 import { bitField } from './division.ts';
-import { add } from './linear.ts';
+import { add, sub } from './linear.ts';
 import { eq, ite, le } from './logic.ts';
 import { mul } from './polynomial.ts';
 import { type Range, unsignedRange, WORDS } from './range.ts';
@@ -44,6 +44,18 @@ export const spliced = placed('#spliced', WORDS, ([high, low, count]) =>
 /** The 32 bytes that begin `skipped` bytes into two words, for `skipped` below 32. */
 export const across = placed('#across', WORDS, ([first, second, skipped]) =>
   byPlace(skipped, (at) => packed(first, 0, 32 - at, second, 256 - 8 * at), first),
+);
+
+/**
+ * A word of data that ends with the word `last`, where `count` bytes come before that: those of
+ * `high`. Below zero, so many bytes of `last` have gone by.
+ */
+export const followedBy = placed('#followedBy', WORDS, ([high, last, count]) =>
+  byPlace(
+    count,
+    (at) => packed(high, 256 - 8 * at, at, last, 8 * at),
+    ite(le(count, 0n), across(last, 0n, sub(0n, count)), high),
+  ),
 );
 
 /** The byte of a word that has `skipped` bytes before it, for `skipped` below 32. */

@@ -147,6 +147,34 @@ contract Arithmetic {
     function test_loopThatMayNotEnd(uint256 n) public pure { unchecked { for (uint256 i; i != n; i += 2) {} } }
 }
 
+contract KeyedByBytes {
+    mapping(bytes => uint256) first;
+    mapping(bytes => uint256) second;
+    mapping(uint256 => uint256) byNumber;
+    // expect: proved
+    function check_apart(bytes calldata key, uint256 n) public { first[key] = 1; second[key] = 2; byNumber[n] = 3; assert(first[key] == 1); }
+    // expect: refuted
+    function check_sameMapping(bytes calldata a, bytes calldata b) public { first[a] = 1; first[b] = 2; assert(first[a] == 1); }
+    // expect: refuted
+    function check_endsAlike(bytes calldata data, uint256 x, uint256 y) public pure {
+        assert(keccak256(abi.encodePacked(data, x)) != keccak256(abi.encodePacked(uint256(7), y)));
+    }
+}
+
+contract TypedSignatures {
+    function digestOf(bytes calldata data, uint256 nonce) internal pure returns (bytes32) {
+        return keccak256(abi.encodePacked(hex"1901", bytes32("domain"), keccak256(abi.encode(keccak256(data), nonce))));
+    }
+    function isAccepted(bytes calldata data, uint256 signed, uint256 shown) internal pure returns (bool) {
+        (uint8 v, bytes32 r, bytes32 s) = vm.sign(77, digestOf(data, signed));
+        return ecrecover(digestOf(data, shown), v, r, s) == vm.addr(77);
+    }
+    // expect: proved
+    function check_nextNonce(bytes calldata data, uint64 nonce) public pure { assert(!isAccepted(data, nonce, uint256(nonce) + 1)); }
+    // expect: refuted
+    function check_anyNonce(bytes calldata data, uint64 signed, uint64 shown) public pure { assert(!isAccepted(data, signed, shown)); }
+}
+
 contract Dealing {
     function deals(bool reverts) external { vm.deal(address(0xabcd), 5); require(!reverts); }
     function fails() external pure { revert(); }

@@ -122,6 +122,7 @@ class Inverter {
         target,
         term.hash,
       );
+      if (args.some((arg, i) => !contains(this.ranges(arg), steered[i]))) return undefined;
       const changes = args.flatMap((arg, i) => this.move(arg, exactly(steered[i])) ?? []);
       return changes.length > 0 ? changes : undefined;
     }

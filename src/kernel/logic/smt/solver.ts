@@ -5,6 +5,7 @@ import {
   isUnknown,
   Model,
   type Node,
+  occursIn,
   ownRange,
   type Ranges,
   subterms,
@@ -302,12 +303,37 @@ function obstacleAmong(nodes: readonly Node[]): string {
   return 'it depends on a power or a built-in function that Z3 sees as arbitrary; fix its arguments, or state a lemma';
 }
 
+/** A hash, or a function that is computed and that no definition opens to the solver. */
+const isOneWay = ({ op, symbol }: Node): boolean =>
+  op === 'keccak' ||
+  op === 'keccakOf' ||
+  (op === 'apply' && symbol.compute !== undefined && !symbol.definition && !symbol.laws);
+
+/**
+ * A path may ask a value of a hash that no search finds. Whether the goal can hold but for such
+ * conditions, of which it does not speak. Then only a full effort may tell more.
+ */
+function holdsButForHashes({ conditions, goal, ranges, hint = new Model() }: Problem): boolean {
+  const isBeyondSearch = (condition: Bool): boolean => {
+    if (hint.satisfies(condition)) return false;
+    const outer = subterms([condition], (node) => !isOneWay(node));
+    const hashes = outer.filter(isOneWay);
+    return !outer.some(isUnknown) && !hashes.some((hash) => occursIn(hash, goal));
+  };
+  const others = conditions.filter((condition) => !isBeyondSearch(condition));
+  return (
+    others.length < conditions.length &&
+    searchModel(hint, [...others, goal], ranges, SEARCH_MOVES) !== undefined
+  );
+}
+
 export function solve(problem: Problem, effort: Effort): Answer {
   const { conditions, goal, ranges, hint = new Model() } = problem;
   if (goal === false) return { kind: 'unsat' };
   const model = searchModel(hint, [...conditions, goal], ranges, SEARCH_MOVES);
   if (model) return { kind: 'sat', model };
-  if (effort === 'search') return { kind: 'unknown', reason: 'Z3 was not asked' };
+  if (effort === 'search' || (effort === 'quick' && goal !== true && holdsButForHashes(problem)))
+    return { kind: 'unknown', reason: 'Z3 was not asked' };
   // Attempts keep the conditions that bear on the goal. With no goal, the condition that came last
   // is the likeliest to be impossible.
   const centred =
