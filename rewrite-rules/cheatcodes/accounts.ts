@@ -59,7 +59,8 @@ function copyStorage({ from, to }: Record<string, Int>, context: Context): Reply
   }
   const copy = unjournaled(changingAccount(world, to, path, () => ({ storage: accountAt(world, from, path).storage })), context);
   const mayBeLost = harness.followsForge && !accountAt(world, to, path).isNew;
-  return mayBeLost ? { ...copy, state: { ...copy.state, hasUnsavedCopy: true } } : copy;
+  // forge copies which slots are warm too.
+  return { ...copy, state: { ...copy.state, miscountsGas: true, gasPause: undefined, ...(mayBeLost && { hasUnsavedCopy: true }) } };
 }
 
 /** Frames know accounts by position, so later accounts stay as empty ones. */

@@ -1,7 +1,7 @@
 // Where forge counts gas otherwise than the EVM. kact follows a pause that ends in the frame that began it, and of all else
 // only notes that its own count is off.
 import { type Call, ConcretePath, warmed } from '../../src/kernel/evm/index.ts';
-import { add, type Int, sub } from '../../src/kernel/term/index.ts';
+import { add, apply, BITS, type Int, max, sub, type Symbol } from '../../src/kernel/term/index.ts';
 import { price } from '../evm/row.ts';
 import { changingAccount, type Cheat, cheat, type Context, type Reply } from './cheat.ts';
 
@@ -26,18 +26,20 @@ function setGas({ amount }: Record<string, Int>, { machine: { frame } }: Context
   return left === undefined ? MISCOUNTED : { spends: sub(left, amount) };
 }
 
-/**
- * forge warms the slot that a cheatcode reads or writes. It may warm whatever else one names or changes, so a proof that counts
- * gas cannot rely on the count after that.
- */
-export function withWarmth(reply: Reply, { machine, world, path, inputs }: Context): Reply {
+/** Whether forge warms an account when the cheatcode with this selector names it. */
+const WARMS: Symbol = { name: '#warms', range: BITS };
+
+/** forge warms the slot that a cheatcode reads or writes. It may warm any other account of `named`, so a proof that counts gas covers both cases. */
+export function withWarmth(reply: Reply, selector: bigint, named: readonly Int[], context: Context): Reply {
+  const [{ machine, path }, world] = [context, reply.world ?? context.world];
   if (machine.frame!.gasLeft === undefined) return reply;
   if (reply.accesses) {
     const { address, slot } = reply.accesses;
-    return { ...reply, world: changingAccount(warmed(reply.world ?? world, address), address, path, ({ warmSlots }) => ({ warmSlots: warmSlots.set(slot, 1n) })) };
+    return { ...reply, world: changingAccount(warmed(world, address), address, path, ({ warmSlots }) => ({ warmSlots: warmSlots.set(slot, 1n) })) };
   }
-  const mayWarm = reply.world !== undefined || inputs.some(({ type }) => type.kind === 'address');
-  return mayWarm && !(path instanceof ConcretePath) ? { ...reply, state: { ...reply.state, ...MISCOUNTED.state } } : reply;
+  if (path instanceof ConcretePath) return reply;
+  const warmAccounts = named.reduce((warm, address) => warm.set(address, max(warm.read(address, path), apply(WARMS, [selector, address]))), world.warmAccounts);
+  return { ...reply, world: { ...world, warmAccounts } };
 }
 
 export const gasMeteringCheats: readonly Cheat[] = [

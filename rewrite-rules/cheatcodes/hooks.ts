@@ -1,9 +1,10 @@
 // Where cheatcodes that were called earlier change the EVM's own rules, up to the start of a message.
 import { ADDRESS, UINT256 } from '../../src/contract/values.ts';
 import { type Call, canPay, createdAddress, type Effect, type Machine, type Operands, returning, saltedAddress, STANDING, Stuck, type Transition } from '../../src/kernel/evm/index.ts';
-import { and, any, eq, isConstant, ne } from '../../src/kernel/term/index.ts';
+import { and, any, eq, type Int, isConstant, ne } from '../../src/kernel/term/index.ts';
 import { isPrecompile, precompileAddresses } from '../evm/precompiles.ts';
 import { type EffectChange, paid } from '../evm/row.ts';
+import { isPastPrecompiles } from '../evm/system.ts';
 import { drawnSlot } from './arbitrary.ts';
 import { broadcasting } from './broadcasts.ts';
 import { counting, isAllowed, mockFor, redirection } from './calls.ts';
@@ -37,9 +38,6 @@ const sendingCall = (opcode: string): Hook => (effect, _, machine, state) => {
 
 const sendingCreation = (isSalted: boolean): Hook => (effect, operands, machine, state) => {
   const { path, world } = machine;
-  // These two were chosen, and are no hashes of a creation.
-  if (effect.next?.kind === 'create' && !isConstant(effect.next.address))
-    path.assume(and(ne(effect.next.address, CONSOLE), ne(effect.next.address, FACTORY_DEPLOYER)), STANDING.newAddress);
   const prank = effect.next?.kind === 'create' && pranked(effect.next, false, state, machine);
   if (!prank || effect.next?.kind !== 'create') return effect;
   const { caller, environment } = prank;
@@ -73,9 +71,15 @@ const drawing: Hook = (effect, [slot], machine, state) => {
 
 const after = (hook: Hook): EffectChange => (effect) => (operands, machine) => hook(effect(operands, machine), operands, machine, stateOf(machine));
 
+/** A created address is a hash, and so none that somebody has chosen or has the key to. */
+function assumeApartFromChosen(created: Int, machine: Machine): void {
+  if (!isConstant(created)) machine.path.assume(and(isPastPrecompiles(created), ne(created, CONSOLE), ne(created, FACTORY_DEPLOYER)), STANDING.newAddress);
+  assumeApartFromKeys(created, machine);
+}
+
 const creating = (isSalted: boolean): EffectChange => (effect) => (operands, machine) => {
   const sent = after(sendingCreation(isSalted))(effect)(operands, machine);
-  if (sent.next?.kind === 'create') assumeApartFromKeys(sent.next.address, machine);
+  if (sent.next?.kind === 'create') assumeApartFromChosen(sent.next.address, machine);
   return broadcasting(sent, isSalted ? 'CREATE2' : 'CREATE', stateOf(machine), machine);
 };
 

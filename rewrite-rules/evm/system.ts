@@ -3,7 +3,7 @@ import {
   type Allowance, Bytes, type Call, codeAt, createdAddress, type Effect, isEmptyAccount, type Machine, type Message, type Opcode, type Operands,
   saltedAddress, STANDING, toAddress, transfer, warmed, withAccount, type World,
 } from '../../src/kernel/evm/index.ts';
-import { add, addAll, and, div, ge, gt, type Int, isConstant, ite, min, ne, sub } from '../../src/kernel/term/index.ts';
+import { add, addAll, and, type Bool, div, ge, gt, type Int, isConstant, ite, min, ne, sub } from '../../src/kernel/term/index.ts';
 import { withMostGas } from './control.ts';
 import { always, fails, ifColdAccount, perWord, price } from './row.ts';
 
@@ -72,6 +72,8 @@ function calling(code: number, name: string, pays: Pays, context: (own: Message,
   };
 }
 
+export const isPastPrecompiles = (address: Int): Bool => gt(address, 0xffffn);
+
 function creating(code: number, name: string, isSalted: boolean): Opcode {
   const send = (operands: Operands, machine: Machine): Effect => {
     const { frame, world, path } = machine;
@@ -79,7 +81,7 @@ function creating(code: number, name: string, isSalted: boolean): Opcode {
     const { address: creator, depth } = frame!.message;
     const initCode = frame!.memory.read(offset, length, path);
     const address = isSalted ? saltedAddress(creator, salt, initCode.hash(path), path) : createdAddress(creator, world.nonces.read(creator, path));
-    if (!isConstant(path.simplify(address))) path.assume(gt(address, 0xffffn), STANDING.newAddress);
+    if (!isConstant(path.simplify(address))) path.assume(isPastPrecompiles(address), STANDING.newAddress);
     return {
       next: {
         kind: 'create', caller: creator, address: path.simplify(address), value, paysValue: true, initCode, isStatic: false,

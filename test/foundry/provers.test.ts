@@ -4,7 +4,8 @@ import * as assert from 'uvu/assert';
 import { refusal, workspace, write } from '../project/workspace.ts';
 import { expectationsIn, resultsIn, tasksIn } from './run-tests.ts';
 
-const TESTS = `interface Vm { function expectRevert(bytes calldata) external; function deal(address, uint256) external; function pauseGasMetering() external; }
+const TESTS = `interface Vm { function expectRevert(bytes calldata) external; function deal(address, uint256) external; function pauseGasMetering() external; function prank(address) external; }
+contract Made { address public maker = msg.sender; }
 contract Failures {
   Vm constant vm = Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D);
   function refuse(bool big) external pure { require(!big, "big"); }
@@ -20,8 +21,16 @@ contract Failures {
     uint256 before = gasleft();
     assert(address(0xbeef).balance == 1 && before - gasleft() > 2000);
   }
+  // expect: proved
+  function test_cheapAfterDeal() public {
+    vm.deal(address(0xbeef), 1);
+    uint256 before = gasleft();
+    assert(address(0xbeef).balance == 1 && before - gasleft() < 3000);
+  }
   // expect: unknown
   function test_countsWhilePaused() public { vm.pauseGasMetering(); uint256 before = gasleft(); assert(gasleft() < before); }
+  // expect: proved
+  function check_madeByAnyone(address maker) public { vm.prank(maker); assert(new Made().maker() == maker); }
   // expect: proved
   function check_noSignature(bytes32 digest, uint8 v, bytes32 r) public pure { assert(ecrecover(digest, v, r, 0) == address(0)); }
   // expect: refuted
@@ -59,7 +68,8 @@ contract AnnotatedSetUp {
 contract Prepared {
   uint8 level;
   function setUp() public {}
-  function setUpSymbolic(uint8 first) public { level = first; }
+  function setUpSymbolic(uint8 first, bool) public { level = first; }
+  function setUpSymbolic(uint8) public {}
   // expect: refuted
   function check_level() public view { assert(level != 5); }
   // expect: proved

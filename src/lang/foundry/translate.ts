@@ -25,10 +25,12 @@ export function spanOfTest({
 }
 
 export function setUpOf({ id, abi: { functions } }: Contract, settings: TestSettings): SetUp {
-  // Halmos prefers a `setUpSymbolic`, which may take arguments.
+  // Halmos prefers a `setUpSymbolic`, which may take arguments: of several, the last by signature.
   const isForHalmos = !settings.followsForge && !settings.isKontrol;
   const symbolic = isForHalmos
-    ? functions.findLast(({ name }) => name === 'setUpSymbolic')
+    ? functions
+        .filter(({ name }) => name === 'setUpSymbolic')
+        .sort((a, b) => (a.signature < b.signature ? 1 : -1))[0]
     : undefined;
   const setUp = symbolic ?? functions.find(({ signature }) => signature === 'setUp()');
   const listing = functions.find(
