@@ -1,6 +1,7 @@
 // Reads the comments above a test and its contract, and the `forge-config:` settings in them.
 import { InputError } from '../../base/input-error.ts';
 import { Datum } from '../../base/json.ts';
+import { getOrCompute } from '../../base/maps.ts';
 import type { SourceFile, Span } from '../../base/span.ts';
 import { definitionOf, nodesIn } from '../../contract/ast.ts';
 import type { AstNode } from '../../contract/contract.ts';
@@ -13,14 +14,11 @@ const codeEnds = new WeakMap<SourceFile, number[]>();
 
 /** Where each token ends that is no comment. */
 function codeEndsIn(file: SourceFile): number[] {
-  if (!codeEnds.has(file))
-    codeEnds.set(
-      file,
-      [...file.text.matchAll(COMMENT_OR_CODE)].flatMap(({ 1: code, index }) =>
-        code ? [index + code.length] : [],
-      ),
-    );
-  return codeEnds.get(file)!;
+  return getOrCompute(codeEnds, file, () =>
+    [...file.text.matchAll(COMMENT_OR_CODE)].flatMap(({ 1: code, index }) =>
+      code ? [index + code.length] : [],
+    ),
+  );
 }
 
 /** The comments between a declaration and the code before it. */
@@ -29,6 +27,13 @@ function commentsAbove({ contract }: Test, declaration: AstNode | undefined): Sp
   if (!span) return undefined;
   const { file, start: end } = span;
   return { file, start: codeEndsIn(file).findLast((offset) => offset <= end) ?? 0, end };
+}
+
+const marksSought = new WeakMap<SourceFile, Map<string, boolean>>();
+
+function mentions(file: SourceFile, mark: string): boolean {
+  const sought = getOrCompute(marksSought, file, () => new Map<string, boolean>());
+  return getOrCompute(sought, mark, () => file.text.includes(mark));
 }
 
 /** Which comments count: those of the contract alone, or those of the function too. */
@@ -46,7 +51,7 @@ export function commentsOn(
   ],
 ): Span[] {
   const { contract, abi } = test;
-  const isMentioned = [...contract.sources.values()].some(({ file }) => file.text.includes(mark));
+  const isMentioned = [...contract.sources.values()].some(({ file }) => mentions(file, mark));
   const definition = isMentioned ? contract.definition() : undefined;
   if (!definition) return [];
   const namesakes = nodesIn(definition, 'nodes').filter(({ name }) => name === abi.name);

@@ -1,5 +1,8 @@
 // Takes the code from forge's `out` folder, when that is what compiling now would give.
 import { dequal } from 'dequal';
+import { host } from '#host';
+import { cacheKey } from '../../base/cache.ts';
+import { recallLater } from '../../base/disk.ts';
 import { catching } from '../../base/input-error.ts';
 import { parseJson } from '../../base/json.ts';
 import type { Loading } from '../../base/loading.ts';
@@ -15,10 +18,10 @@ import {
 } from '../prebuilt.ts';
 import { tidy } from '../remappings.ts';
 import { entriesOf, filesBelow } from '../scan.ts';
-import type { Build, BuildSource } from '../solc/build.ts';
+import { type Build, BUILD_FORMAT, type BuildSource } from '../solc/build.ts';
 import { analyse, type CompileJob, neededUnits } from '../solc/compile.ts';
 import type { Compiler } from '../solc/compiler.ts';
-import { contractNamesIn, ImportGraph } from '../solc/imports.ts';
+import { contractNamesIn, ImportGraph, type SourceUnit } from '../solc/imports.ts';
 import { codeSettings } from '../solc/solc-versions.ts';
 
 /** Undefined when `out` is missing, damaged, stale, incomplete, or built with other settings. */
@@ -28,58 +31,105 @@ export async function contractsInForgeOutput(
   job: CompileJob,
   loading: Loading,
 ): Promise<Contract[] | undefined> {
+  // Source indexes and AST ids hold within one run of solc, so the leavings of several runs are not
+  // put together.
+  const [info, ...laterInfos] = entriesOf(infoFolder).files;
+  if (info === undefined || laterInfos.length > 0) return undefined;
+  const needed = [...neededUnits(job, new ImportGraph(job, loading).load(job.entries))];
+  // All of `out` can be hundreds of megabytes, so the part that these files need is kept.
+  const key = cacheKey(
+    BUILD_FORMAT,
+    info,
+    JSON.stringify([job.version, job.settings]),
+    ...needed.flatMap(({ name, file }) => [name, file.text]),
+  );
+  const { build } = await recallLater(`forge's build ${key}`, async () => {
+    const stored = host.cache.read<Excerpt>('forge-builds', key);
+    const excerpt = stored ?? (await excerptOf(out, info, needed, job, loading));
+    if (!stored && !excerpt.lacksAnalysis) host.cache.write('forge-builds', key, excerpt);
+    return excerpt;
+  });
+  return build && contractsAsBuilt(checkIn(out, build, job, loading));
+}
+
+/** What forge has built of some files. */
+interface Excerpt {
+  readonly build?: Build;
+  /** Set if solc could not add the ASTs and layouts, as it may another time. */
+  readonly lacksAnalysis?: boolean;
+}
+
+const checkIn = (out: string, build: Build, job: CompileJob, loading: Loading): CheckedBuild =>
+  checkBuild({ build, origin: out, root: job.root, isOwn: job.isOwn }, loading);
+
+async function excerptOf(
+  out: string,
+  info: string,
+  needed: readonly SourceUnit[],
+  job: CompileJob,
+  loading: Loading,
+): Promise<Excerpt> {
   const checked = catching(
-    () => readSingleBuild(out, infoFolder, job, loading),
+    () => readSingleBuild(out, info, job, loading),
     () => undefined,
   );
-  if (!checked) return undefined;
+  if (!checked || !isFreshFor(needed, checked)) return {};
+  const paths = new Set(needed.map(({ file }) => file.path));
+  const isNeeded = (name: string): boolean => paths.has(checked.sources.get(name)!.file.path);
+  const neededOf = ({ compiler, sources, contracts }: Build): Build => ({
+    compiler,
+    sources: sources.filter(({ name }) => isNeeded(name)),
+    contracts: contracts.filter(({ source }) => isNeeded(source)),
+  });
+  const { build } = checked;
+  if (neededOf(build).sources.every(({ ast }) => ast)) return { build: neededOf(build) };
+  // By default forge keeps no AST. solc gives it and the layouts without generating code, which is
+  // the slow part.
+  const files = new Map([...checked.sources].map(([name, { file }]) => [name, file]));
+  const analysing = analyse(files, build.compiler as Compiler, job, loading);
+  const analysis = await orNotify(analysing, out, loading);
+  return {
+    build: neededOf(analysis ? withAnalysis(build, analysis) : build),
+    lacksAnalysis: !analysis,
+  };
+}
+
+function isFreshFor(needed: readonly SourceUnit[], checked: CheckedBuild): boolean {
   const built = new Set(pathsInState(checked, 'same', 'unrecorded'));
-  const needed = neededUnits(job, new ImportGraph(job, loading).load(job.entries));
-  if (built.size < checked.sources.size || ![...needed].every((unit) => built.has(unit.file.path)))
-    return undefined;
   // A file without an artifact has no recorded hash. It may hold only what no artifact depends on,
   // and so no contract.
   const unrecorded = [...checked.sources.values()].filter(({ state }) => state === 'unrecorded');
-  if (unrecorded.some(({ file }) => contractNamesIn(file).length > 0)) return undefined;
-
-  // By default forge keeps no AST. solc gives it and the layouts without generating code, which is
-  // the slow part.
-  const { build } = checked;
-  if (build.sources.every((source) => source.ast)) return contractsAsBuilt(checked);
-  const files = new Map([...checked.sources].map(([name, { file }]) => [name, file]));
-  const analysis = await orNotify(
-    analyse(files, build.compiler as Compiler, job, loading),
-    out,
-    loading,
+  return (
+    built.size === checked.sources.size &&
+    needed.every(({ file }) => built.has(file.path)) &&
+    unrecorded.every(({ file }) => contractNamesIn(file).length === 0)
   );
-  if (!analysis) return contractsAsBuilt(checked);
-  const analysed = new Map(
-    analysis.contracts.map((contract) => [`${contract.source}:${contract.name}`, contract]),
-  );
-  const contracts = build.contracts.map((one) => ({
-    ...(analysed.get(`${one.source}:${one.name}`) ?? one),
-    runtime: one.runtime,
-    creation: one.creation,
-  }));
-  return contractsAsBuilt({
-    ...checked,
-    build: { ...build, sources: analysis.sources, contracts },
-  });
 }
 
-/**
- * Source indexes and AST ids hold within one run of solc, so the leavings of several runs are not
- * put together.
- */
+/** The code and the hashes of the sources stay forge's. */
+function withAnalysis(build: Build, analysis: Build): Build {
+  const idOf = ({ source, name }: Build['contracts'][number]): string => `${source}:${name}`;
+  const analysed = new Map(analysis.contracts.map((contract) => [idOf(contract), contract]));
+  const hashes = new Map(build.sources.map(({ name, keccak }) => [name, keccak]));
+  return {
+    ...build,
+    sources: analysis.sources.map((source) => ({ ...source, keccak: hashes.get(source.name) })),
+    contracts: build.contracts.map((one) => ({
+      ...(analysed.get(idOf(one)) ?? one),
+      runtime: one.runtime,
+      creation: one.creation,
+    })),
+  };
+}
+
 function readSingleBuild(
   out: string,
-  infoFolder: string,
+  info: string,
   job: CompileJob,
   loading: Loading,
 ): CheckedBuild | undefined {
-  const infos = entriesOf(infoFolder).files;
-  if (infos.length !== 1) return undefined;
-  const names = parseJson(readArtifactFile(infos[0])).get('source_id_to_path').entries();
+  const infoFolder = host.paths.dirname(info);
+  const names = parseJson(readArtifactFile(info)).get('source_id_to_path').entries();
   const artifacts = filesBelow(out, (folder) => folder !== infoFolder).filter((path) =>
     /\.sol[\\/][^\\/]+(?<!\.(abi|metadata))\.json$/.test(path),
   );
@@ -102,8 +152,7 @@ function readSingleBuild(
   const contracts = builds.flatMap((build) => build.contracts);
   if (contracts.some(({ source }) => !sources.some(({ name }) => name === source)))
     return undefined;
-  const build: Build = { compiler: builds[0].compiler, sources, contracts };
-  return checkBuild({ build, origin: out, root: job.root, isOwn: job.isOwn }, loading);
+  return checkIn(out, { compiler: builds[0].compiler, sources, contracts }, job, loading);
 }
 
 /**

@@ -47,9 +47,10 @@ export function releasesUpTo(latest: string): string[] {
 export function readEvmVersion(name: Datum): string {
   const written = name.string();
   const known = EVM_VERSIONS.find((version) => version.toLowerCase() === written.toLowerCase());
+  if (known) return known;
   const advice =
     didYouMean(written, EVM_VERSIONS) || ` The latest that kact knows is ${EVM_VERSIONS.at(-1)}.`;
-  return known ?? name.fail(`unknown EVM version \`${written}\`.${advice}`);
+  return name.fail(`unknown EVM version \`${written}\`.${advice}`);
 }
 
 /** A later release may default to a later fork. */
