@@ -10,6 +10,7 @@ import {
   PROVED,
   type RuleRow,
   type Semantics,
+  type StackRow,
   type Transition,
   unknownAnswer,
 } from '../kernel/evm/index.ts';
@@ -26,11 +27,22 @@ const MAX_STEPS = 60_000;
  */
 const SUCCEEDS_OR_CALLS = /^(STOP|RETURN|SELFDESTRUCT|CALL|CALLCODE|DELEGATECALL|CREATE2?)$/;
 const WRITES = /^(SSTORE|TSTORE|CALL|CALLCODE|DELEGATECALL|CREATE2?|SELFDESTRUCT)$/;
-const ENDS = /^(STOP|RETURN|REVERT|SELFDESTRUCT)$/;
-const GIVES_NOTHING = /^(JUMPI?|[MST]STORE8?|\w*COPY|LOG\d)$/;
+export const ENDS = /^(STOP|RETURN|REVERT|SELFDESTRUCT)$/;
+export const GIVES_NOTHING = /^(JUMPI?|[MST]STORE8?|\w*COPY|LOG\d)$/;
 
-const asTarget = (code: Code, word: Int): number | undefined =>
+export const asTarget = (code: Code, word: Int): number | undefined =>
   isConstant(word) && word < code.knownEnd && code.isJumpTarget(word) ? Number(word) : undefined;
+
+/** Does a `DUP`, `SWAP` or `POP` on a stack of which only some items are known. */
+export function rearrange<Item>(items: (Item | undefined)[], row: StackRow): void {
+  if ('duplicates' in row) items.push(items.at(-row.duplicates));
+  else if ('drops' in row) items.length = Math.max(0, items.length - row.drops);
+  else if ('swaps' in row) {
+    while (items.length <= row.swaps) items.unshift(undefined);
+    const [top, other] = [items.length - 1, items.length - 1 - row.swaps];
+    [items[top], items[other]] = [items[other], items[top]];
+  }
+}
 
 /** True only if no run from here meets such an instruction. */
 function avoids(
@@ -58,12 +70,7 @@ function avoids(
             : undefined;
         items.push(data && asTarget(code, bytesToInt(data)));
         pc += row.pushes;
-      } else if ('duplicates' in row) items.push(items.at(-row.duplicates));
-      else if ('swaps' in row) {
-        while (items.length <= row.swaps) items.unshift(undefined);
-        const [top, other] = [items.length - 1, items.length - 1 - row.swaps];
-        [items[top], items[other]] = [items[other], items[top]];
-      } else if ('drops' in row) items.length = Math.max(0, items.length - row.drops);
+      } else if (!('takes' in row)) rearrange(items, row);
       else {
         const target = items.at(-1);
         items.length = Math.max(0, items.length - row.takes);

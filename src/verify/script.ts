@@ -200,12 +200,13 @@ export function restingOn(own: Outcome, used: ReadonlyMap<string, Outcome>): Out
   if (unproved.length === 0) return whole;
   const failed = unproved.filter(([, outcome]) => !outcome.isBoundAsked);
   const names = (failed.length > 0 ? failed : unproved).map(([name]) => name).join(' and ');
+  const areBounded = failed.every(([, { verdict }]) => verdict === 'bounded');
   return failed.length > 0
     ? {
         ...whole,
-        verdict: 'unknown',
+        verdict: areBounded ? 'bounded' : 'unknown',
         isBoundAsked: undefined,
-        reason: `it holds if ${names} does, which is not proved`,
+        reason: `it holds if ${names} does, which is ${areBounded ? 'bounded' : 'not proved'}`,
       }
     : {
         ...whole,

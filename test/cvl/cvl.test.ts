@@ -7,7 +7,7 @@ import { runTask } from '../../src/tasks/task.ts';
 import { exitStatus } from '../../src/report/text.ts';
 import { folderWith, testFolder } from '../command.ts';
 
-const [bank, relay, shelf] = ['Bank', 'Relay', 'Shelf', 'Rounds'].map((name) =>
+const [bank, relay, shelf] = ['Bank', 'Relay', 'Shelf', 'Rounds', 'Yard'].map((name) =>
   testFolder(test, join(import.meta.dirname, name)),
 );
 

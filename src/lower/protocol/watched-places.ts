@@ -49,7 +49,7 @@ export const unwatchable = ({ span }: Expr): InputError =>
 
 export function watchedBy(
   pattern: Expr,
-  party: Party,
+  party: Pick<Party, 'contract'>,
   given?: Pick<Watched, 'space' | 'field'>,
 ): Watched {
   const selectors = selectorsOf(pattern);

@@ -12,6 +12,8 @@ import {
 import { add, bitField, eq, ge, type Int, mod, mul, sub } from '../../kernel/term/index.ts';
 import type { Cell } from '../cells.ts';
 import type { Setting, State } from '../protocol/state.ts';
+import type { Party } from '../scene.ts';
+import type { Frame } from './interventions.ts';
 import { unknownStorage } from '../side-goals/short-arrays.ts';
 
 /** The account that is spared may still be paid. */
@@ -42,6 +44,29 @@ export function afterHavoc(
   if (except !== undefined)
     path.assume(ge(balances.read(except, path), world.balances.read(except, path)), STATED);
   return { ...changed, balances };
+}
+
+/** The world after any message to the account that keeps to the frame, but for its ghosts. */
+export function withinFrame(
+  state: State,
+  { index, address }: Party,
+  { slots, writesTransient, changesOthers }: Frame,
+  label: string,
+  setting: Setting,
+  path: Path,
+): World {
+  const world = changesOthers
+    ? afterHavoc(state, { except: address }, label, setting, path)
+    : state.world;
+  const { storage, transient } = world.accounts[index];
+  const written = Store.unknown(`#written by ${label}`);
+  return {
+    ...withAccount(world, index, {
+      storage: storage.changedAt(slots, (key, own) => written.read(key, own)),
+      transient: writesTransient ? Store.unknown(`#transient of ${label}`) : transient,
+    }),
+    balances: Store.unknown(`#ether after ${label}`),
+  };
 }
 
 export function withStored(

@@ -1,13 +1,32 @@
 // What triggers and handlers share: they run statements in the middle of a message.
 import type { AbiType } from '../../contract/contract.ts';
 import type { Value } from '../../contract/values.ts';
-import { type Machine, type Path, PROVED, type World } from '../../kernel/evm/index.ts';
-import { flag } from '../../kernel/term/index.ts';
+import {
+  type Assumption,
+  type Machine,
+  type Path,
+  PROVED,
+  type World,
+} from '../../kernel/evm/index.ts';
+import { flag, type Int } from '../../kernel/term/index.ts';
 import type { Statement, StatementOf } from '../../spec/protocol.ts';
 import type { Script } from '../../spec/script.ts';
 import { isReplay } from '../protocol/logic.ts';
 import type { RulePlan } from '../protocol/plan.ts';
 import type { Setting, State } from '../protocol/state.ts';
+
+/**
+ * All that a message may change, beside ether. Most functions write nothing that a given invariant
+ * reads, and forgetting what they do write shows that without running them.
+ */
+export interface Frame {
+  /** Patterns for the slots of its own account. */
+  readonly slots: readonly Int[];
+  readonly writesTransient: boolean;
+  readonly changesOthers: boolean;
+  readonly ghosts: readonly string[];
+  readonly restsOn: readonly Assumption[];
+}
 
 export interface ScriptSetting extends Setting {
   /** One part of the script. */
@@ -17,6 +36,8 @@ export interface ScriptSetting extends Setting {
   readonly needsWitness?: boolean;
   /** Set where runs with more rounds of a loop are left out. */
   readonly loopLimit?: number;
+  /** The messages that a proof does not run. */
+  readonly frames?: ReadonlyMap<Statement, Frame>;
 }
 
 export interface Answer {

@@ -15,7 +15,7 @@ import {
   withAccount,
 } from '../../kernel/evm/index.ts';
 import type { Claim, ClaimPath, Stage } from '../../kernel/proof/index.ts';
-import { apply } from '../../kernel/term/index.ts';
+import { apply, type Bool, flag } from '../../kernel/term/index.ts';
 import { BLOCK_FIELDS, type BlockName, type Expr, SELF } from '../../spec/expression.ts';
 import {
   type SendStatement,
@@ -47,8 +47,8 @@ import {
 import { agendaOf, Interpreter, type Progress } from '../protocol/statements.ts';
 import { presentation, tellEvent, tellStart } from '../protocol/story.ts';
 import type { Scene } from '../scene.ts';
-import { afterHavoc, withStored } from './havoc.ts';
-import type { Answer, Occasion, ScriptSetting } from './interventions.ts';
+import { afterHavoc, withinFrame, withStored } from './havoc.ts';
+import type { Answer, Frame, Occasion, ScriptSetting } from './interventions.ts';
 import { machineFor, shortcutsFor } from './messages.ts';
 
 const PERSISTENT = 'the persistent ghosts';
@@ -109,13 +109,9 @@ class ScriptRun extends Interpreter<ScriptSetting, ScriptProgress> {
         this.setWorld(afterHavoc(state, { only, except }, this.fresh(step.label), setting, path));
         break;
       }
-      case 'havocGhost': {
-        const ghost = setting.ghosts.find(({ name }) => name === step.name)!;
-        const { index } = partyNamed(state, SELF)!;
-        const symbol = ghostSymbol(ghost, index, ` after ${this.fresh(step.label)}`);
-        this.setWorld(withTable(world, index, ghost, (keys) => apply(symbol, keys)));
+      case 'havocGhost':
+        this.forgetGhost(step.name, this.fresh(step.label));
         break;
-      }
       case 'answer':
         this.answer(step);
         break;
@@ -123,6 +119,14 @@ class ScriptRun extends Interpreter<ScriptSetting, ScriptProgress> {
         throw new Stuck(`a script cannot take \`${step.kind}\``);
     }
     return undefined;
+  }
+
+  private forgetGhost(name: string, label: string): void {
+    const { state } = this.progress;
+    const ghost = this.setting.ghosts.find((other) => other.name === name)!;
+    const { index } = partyNamed(state, SELF)!;
+    const symbol = ghostSymbol(ghost, index, ` after ${label}`);
+    this.setWorld(withTable(state.world, index, ghost, (keys) => apply(symbol, keys)));
   }
 
   private answer({ outcome, values }: StatementOf<'answer'>): void {
@@ -226,27 +230,49 @@ class ScriptRun extends Interpreter<ScriptSetting, ScriptProgress> {
   }
 
   /** The run on a path on which the message has ended. */
-  private after(step: SendStatement, { abi, label }: Request, end: Machine): this {
+  private after(step: SendStatement, request: Request, end: Machine): this {
     const path = end.path as ClaimPath;
     const { status, output } = end.outcome!;
     const succeeds = status === 'success';
     if (!succeeds && !step.success) throw new InfeasiblePath();
     const later = this.on(path);
     later.setWorld(withPersistentGhosts(end.world, end.notes.get(PERSISTENT)));
-    if (step.success) later.bind(step.success, succeeds);
-    if (step.results.length === 0) return later;
-    const { outputs } = abi!;
-    const { items } = succeeds
-      ? decodeAll(outputs, output, path)
-      : unknownResults(outputs, (i) => `#result ${i} of ${label}`);
-    step.results.forEach((name, i) => later.bind(name, items[i], outputs[i].type));
+    later.bindResults(step, request, succeeds, succeeds ? output : undefined);
     return later;
+  }
+
+  /** Without an output they may be anything. */
+  private bindResults(
+    { success, results }: SendStatement,
+    { abi, label }: Request,
+    succeeds: Bool,
+    output?: Bytes,
+  ): void {
+    if (success) this.bind(success, succeeds);
+    if (results.length === 0) return;
+    const { outputs } = abi!;
+    const { items } = output
+      ? decodeAll(outputs, output, this.path)
+      : unknownResults(outputs, (i) => `#result ${i} of ${label}`);
+    results.forEach((name, i) => this.bind(name, items[i], outputs[i].type));
+  }
+
+  private skip(step: SendStatement, request: Request, frame: Frame): undefined {
+    const { setting, path, progress } = this;
+    const { party, label } = request;
+    for (const assumption of frame.restsOn) path.relyOn(assumption);
+    this.setWorld(withinFrame(progress.state, party, frame, label, setting, path));
+    for (const name of frame.ghosts) this.forgetGhost(name, label);
+    this.bindResults(step, request, flag(`#success of ${label}`));
+    return undefined;
   }
 
   private send(step: SendStatement): Stage | undefined {
     const { setting, path, progress } = this;
     const request = this.requestOf(step);
     const { label } = request;
+    const frame = path.isReplay ? undefined : setting.frames?.get(step);
+    if (frame) return this.skip(step, request, frame);
     const isWatched = !progress.within.includes('trigger');
     const machine = machineFor(
       step,

@@ -23,7 +23,7 @@ import { type Bindings, isSettled, machineWith, type Occasion } from './interven
 
 type Event<K extends Trigger['event']['kind']> = Trigger['event'] & { readonly kind: K };
 
-const ACCESSES = {
+export const ACCESSES = {
   storage: { load: 'SLOAD', store: 'SSTORE' },
   transient: { load: 'TLOAD', store: 'TSTORE' },
 } as const;

@@ -22,6 +22,7 @@ import {
   sameSlot,
   type Semantics,
   type SideGoal,
+  STANDING,
   Store,
   Stuck,
   unknownAnswer,
@@ -57,6 +58,7 @@ import { ACCT_ID, unknownEnvironment } from '../environment.ts';
 import { endingPast } from '../lookahead.ts';
 import { looseCalldata, takesNestedArray, withLooseMemory } from '../loose-data.ts';
 import { Scene, semanticsOfContract } from '../scene.ts';
+import { type StaticEffects, staticEffectsOf } from '../static-effects.ts';
 
 /** What one survey looks out for. It throws `Stuck` at whatever it cannot allow. */
 export interface Watch {
@@ -68,6 +70,8 @@ export interface Watch {
   /** What is known once other code has run, given that each call back has passed this survey. */
   readonly afterOthers?: (before: World, after: World) => World;
   readonly atEnd?: (start: World, end: World, path: ClaimPath) => void;
+  /** Whether a function that has only these effects passes without being run. */
+  readonly allows?: (effects: StaticEffects) => boolean;
   /** Unset where a constructor cannot bear on it. */
   readonly coversConstructor?: boolean;
 }
@@ -223,8 +227,18 @@ function survey(contract: Contract, watch: Watch, context: Context, budget: Budg
     'fallback',
     ...(watch.coversConstructor ? ['constructor' as const] : []),
   ];
-  const restsOn = [];
-  for (const entry of entries) {
+  const isPlainlyAllowed = (entry: Entry): boolean => {
+    if (typeof entry === 'string' || !watch.allows || contract.implementation) return false;
+    const effects = staticEffectsOf(
+      contract,
+      entry.selector,
+      semanticsOfContract(contract, context),
+    );
+    return effects !== undefined && watch.allows(effects);
+  };
+  const toRun = entries.filter((entry) => !isPlainlyAllowed(entry));
+  const restsOn = toRun.length < entries.length ? [STANDING.keccak] : [];
+  for (const entry of toRun) {
     const attempt = (forgetsMemory: boolean): Outcome =>
       context.proveSideClaim(entryClaim(contract, entry, watch, context, forgetsMemory), {
         tables: TABLES,
