@@ -42,6 +42,7 @@ import {
 import type { Expr } from '../../spec/expression.ts';
 import {
   type CallPattern,
+  expressionsIn,
   ghostsIn,
   ghostsUpdatedBy,
   linesOf,
@@ -182,6 +183,16 @@ function answer(call: Call, applications: readonly Application[], machine: Machi
   };
 }
 
+/** The ghosts that the summary updates, and those whose updates read one of them in turn. */
+function ghostsAffectedBy(summary: Linked<Summary>, { hooks, summaries }: Setting): Set<string> {
+  const affected = new Set(ghostsUpdatedBy(summary));
+  for (const name of affected)
+    for (const part of [...hooks, ...summaries])
+      if (ghostsIn(part.body.flatMap(expressionsIn)).includes(name))
+        for (const updated of ghostsUpdatedBy(part)) affected.add(updated);
+  return affected;
+}
+
 /**
  * An invariant that takes the callee for unknown code counts this call in its ghosts, while a proof
  * that runs its code does not.
@@ -192,11 +203,11 @@ function refuseLostUpdates(
   start: State,
   setting: Setting,
 ): void {
-  const ghosts = ghostsUpdatedBy(summary);
+  const ghosts = ghostsAffectedBy(summary, setting);
   const misled = instancesIn(start, setting).find(
     (instance) =>
       instance.plan !== setting.plan &&
-      ghostsIn(linesOf(instance.plan)).some((name) => ghosts.includes(name)) &&
+      ghostsIn(linesOf(instance.plan)).some((name) => ghosts.has(name)) &&
       !knowsAccount(instance, callee, start),
   );
   if (misled)

@@ -94,3 +94,27 @@ contract Deed {
 contract Founder {
     Deed deed = new Deed();
 }
+
+contract Coin {
+    function pull(uint256) external {}
+}
+
+contract Kiosk {
+    Coin immutable coin;
+    uint256 sold;
+    bool hasRung;
+
+    constructor(Coin accepted) {
+        coin = accepted;
+    }
+
+    function buy(uint256 amount) external {
+        coin.pull(amount);
+        sold += amount;
+    }
+
+    function ring() external {
+        require(sold > 0);
+        hasRung = true;
+    }
+}
