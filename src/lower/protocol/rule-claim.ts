@@ -72,7 +72,7 @@ import { holdsFromAnyState, type RulePlan } from './plan.ts';
 import { entriesFor, type Part } from './rule-parts.ts';
 import { variablesOf } from './scopes.ts';
 import { isReentrySafe, type Reentry } from './semantics.ts';
-import { fromPossibleSender, possibleSenders } from './senders.ts';
+import { fromPossibleSender, maySucceed, possibleSenders } from './senders.ts';
 import {
   afterAnything,
   anyState,
@@ -197,8 +197,9 @@ class Run extends Interpreter<RuleSetting, RuleProgress> {
     const named = contractParties(progress.state).filter(
       ({ name }) => step.sender?.kind === 'variable' && step.sender.name === name,
     );
+    const kept = step.mode === 'call' ? entries.filter(maySucceed) : entries;
     const possible =
-      named.length > 0 ? [] : possibleSenders(sender, entries, progress.state, setting, path);
+      named.length > 0 ? [] : possibleSenders(sender, kept, progress.state, setting, path);
     const isInner = any([...named, ...possible].map(({ address }) => eq(sender, address)));
     this.update({ isInner: !path.decide(not(isInner)) });
     if (!this.progress.isInner) return possible;

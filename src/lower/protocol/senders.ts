@@ -68,7 +68,7 @@ function relaying(
 /**
  * Solidity without a fallback turns away all calldata that selects no function, whoever sends it.
  */
-const maySucceed = ({ party: { contract }, abi }: Entry): boolean =>
+export const maySucceed = ({ party: { contract }, abi }: Entry): boolean =>
   abi !== undefined ||
   contract.abi.hasFallback ||
   contract.abi.hasReceive ||
@@ -89,11 +89,9 @@ export function possibleSenders(
   for (const other of contractParties(state)) {
     const isOther = ne(sender, other.address);
     if (path.simplify(isOther) === true) continue;
-    const neverSends = entries
-      .filter(maySucceed)
-      .every(({ party, abi }) =>
-        path.shows(neverCalls(other.contract, party.contract, abi, context)),
-      );
+    const neverSends = entries.every(({ party, abi }) =>
+      path.shows(neverCalls(other.contract, party.contract, abi, context)),
+    );
     if (neverSends) path.assume(isOther, PROVED.theorem);
     else possible.push(other);
   }

@@ -55,3 +55,9 @@ contract Permits {
         paid[signer] += amount;
     }
 }
+
+contract Prober {
+    function probe() external returns (bool isKnown) {
+        (isKnown,) = address(this).call(hex"deadbeef");
+    }
+}
