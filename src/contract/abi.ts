@@ -1,5 +1,6 @@
 import { keccak_256 } from '@noble/hashes/sha3.js';
 import { bytesToHex, utf8ToBytes } from '../base/bytes.ts';
+import { cached, cacheKey } from '../base/cache.ts';
 import type { Datum } from '../base/json.ts';
 import { once } from '../base/once.ts';
 import type { Abi, AbiEntry, AbiFunction, AbiType, Parameter, ValueType } from './contract.ts';
@@ -9,6 +10,10 @@ const MAX_NESTING = 64;
 export function keccakHex(text: string): string {
   return bytesToHex(keccak_256(utf8ToBytes(text)));
 }
+
+/** For a whole file or program, where Keccak in JavaScript is slower than looking it up by SHA-256. */
+export const cachedKeccakHex = (bytes: Uint8Array): string =>
+  cached('keccaks', cacheKey(bytes), () => bytesToHex(keccak_256(bytes)));
 
 export const selectorOfSignature = (signature: string): bigint =>
   BigInt(`0x${keccakHex(signature).slice(0, 8)}`);

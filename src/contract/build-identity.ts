@@ -1,17 +1,15 @@
 // Tells exactly which code a result is about.
+import { getOrCompute } from '../base/maps.ts';
 import type { BuildIdentity } from '../base/result.ts';
-import { keccakBytes } from '../kernel/term/index.ts';
+import { cachedKeccakHex } from './abi.ts';
 import { compilerVersionIn } from './bytecode.ts';
 import type { Contract } from './contract.ts';
 import { forkOf } from './deployed-code.ts';
 
 const hashes = new WeakMap<Contract, string>();
 
-function codeHashOf(contract: Contract): string {
-  if (!hashes.has(contract))
-    hashes.set(contract, `0x${keccakBytes(contract.runtime.bytes).toString(16).padStart(64, '0')}`);
-  return hashes.get(contract)!;
-}
+const codeHashOf = (contract: Contract): string =>
+  getOrCompute(hashes, contract, () => `0x${cachedKeccakHex(contract.runtime.bytes)}`);
 
 /**
  * `fork` is the one that the project chooses, if any. Behind a proxy, the code that matters is the

@@ -1,13 +1,13 @@
 // Puts compiler output that was found on disk to use, and keeps stale output from standing for
 // newer sources.
 import { host } from '#host';
-import { cached, cacheKey } from '../base/cache.ts';
+import { utf8ToBytes } from '../base/bytes.ts';
 import { exists } from '../base/disk.ts';
 import { InputError } from '../base/input-error.ts';
 import { readThrough, relativeName, type Loading } from '../base/loading.ts';
 import { getOrCompute, groupBy } from '../base/maps.ts';
 import type { SourceFile } from '../base/span.ts';
-import { keccakHex } from '../contract/abi.ts';
+import { cachedKeccakHex } from '../contract/abi.ts';
 import { sameCodeButMetadata } from '../contract/bytecode.ts';
 import type { Bytecode, Contract } from '../contract/contract.ts';
 import { bytesOf, contractsOf } from './solc/build-contracts.ts';
@@ -53,16 +53,11 @@ export function checkBuild(prebuilt: Prebuilt, loading: Loading): CheckedBuild {
   return { ...prebuilt, sources };
 }
 
-/**
- * The artifacts of one project repeat the same imports, and Keccak in JavaScript is slower than
- * looking it up by SHA-256.
- */
+/** The artifacts of one project repeat the same imports. */
 const hashes = new Map<string, string>();
 
-function hashOf(text: string): string {
-  const key = cacheKey(text);
-  return getOrCompute(hashes, key, () => cached('keccaks', key, () => keccakHex(text)));
-}
+const hashOf = (text: string): string =>
+  getOrCompute(hashes, text, () => cachedKeccakHex(utf8ToBytes(text)));
 
 function checkSource(
   { name, content, keccak }: BuildSource,

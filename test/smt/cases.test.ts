@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { divisionBounds } from '../../src/kernel/logic/smt/axioms.ts';
 import { solveByCases } from '../../src/kernel/logic/smt/cases.ts';
 import * as T from '../../src/kernel/term/index.ts';
 import { onTerms, onValues, runs } from '../term/programs.ts';
@@ -94,6 +95,32 @@ test('a change to the low field of a word carries only if it does not fit', () =
   const carries = T.ne(T.div(T.add(a, amount), HALF), T.div(a, HALF));
   assert.is(answerTo([T.lt(T.add(T.mod(a, HALF), amount), HALF), carries]).kind, 'unsat');
   assert.is(answerTo([T.le(T.add(T.mod(a, HALF), amount), HALF), carries]).kind, 'sat');
+});
+
+test('a division by an unknown is bounded, and only where that holds', () => {
+  const ranges = { lo: -3n, hi: 6n };
+  for (const divide of [T.div, T.mod])
+    for (const [lowest, least] of [-3n, 0n, 1n].flatMap((x) => [-3n, 0n, 1n].map((y) => [x, y]))) {
+      const x = T.variable('x', { ...ranges, lo: lowest });
+      const y = T.variable('y', { ...ranges, lo: least });
+      const bounds = divisionBounds(divide(x, y), T.ownRange);
+      assert.is(bounds.length > 0, lowest >= 0n && least > 0n);
+      for (let i = lowest; i <= ranges.hi; i++)
+        for (let j = least; j <= ranges.hi; j++)
+          assert.ok(
+            new T.Model()
+              .with([
+                [x, i],
+                [y, j],
+              ])
+              .holds(T.all(bounds)),
+            `${i}, ${j}`,
+          );
+    }
+  const remainder = T.mod(amount, T.add(a, 1n));
+  const bounds = divisionBounds(remainder, T.ownRange);
+  assert.is(answerTo([...bounds, T.gt(remainder, a)]).kind, 'unsat');
+  assert.is(answerTo([...bounds, T.ge(remainder, a)]).kind, 'sat');
 });
 
 test('too many cases give no answer', () => {

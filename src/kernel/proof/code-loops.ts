@@ -57,10 +57,9 @@ interface Block extends Point {
 
 function pushed(code: Uint8Array, pc: number): number {
   const size = immediateSize(code[pc]);
-  const value =
-    size > 0 && size <= 3
-      ? code.subarray(pc + 1, pc + 1 + size).reduce((sum, byte) => sum * 256 + byte, 0)
-      : UNKNOWN;
+  if (size === 0 || size > 3) return UNKNOWN;
+  let value = 0;
+  for (let i = 1; i <= size; i++) value = value * 256 + code[pc + i];
   return code[value] === JUMPDEST ? value : UNKNOWN;
 }
 
@@ -68,7 +67,8 @@ function pushed(code: Uint8Array, pc: number): number {
 function runBlock(code: Uint8Array, block: Block, tables: RuleTables): number[] {
   const { stack } = block;
   for (let pc = block.pc; ; pc += 1 + immediateSize(code[pc])) {
-    const [opcode, row] = [code[pc] ?? 0, tables.opcodes[code[pc] ?? 0]];
+    const opcode = code[pc] ?? 0;
+    const row = tables.opcodes[opcode];
     if (opcode === JUMPDEST && pc > block.pc) return [pc];
     block.end = pc;
     block.opcodes.push(opcode);
@@ -103,7 +103,8 @@ function reaching(ends: readonly Block[]): Set<Block> {
 function loopAt(code: Uint8Array, head: number, tables: RuleTables): CodeLoop | undefined {
   const blocks = new Map<string, Block>();
   const blockAt = (pc: number, stack: readonly number[]): Block => {
-    const key = `${pc} ${stack.length} ${stack.map((item) => (item < 0 ? '' : item)).join()}`;
+    let key = `${pc} ${stack.length}`;
+    for (let i = 0; i < stack.length; i++) if (stack[i] >= 0) key += ` ${i}:${stack[i]}`;
     if (!blocks.has(key))
       blocks.set(key, {
         pc,

@@ -185,6 +185,12 @@ function exceedsItsBlock(
 /** What the outermost message gets in place of ample gas and depth. */
 export type Ration = { readonly gas: bigint } | { readonly depth: bigint };
 
+/** The stage at `position` gets less than ample gas or depth. */
+interface Rationed {
+  readonly position: number;
+  readonly ration: Ration;
+}
+
 export interface ReplayOptions {
   readonly observer?: ProofObserver;
   readonly budget?: Budget;
@@ -207,6 +213,7 @@ class Replay {
   }[] = [];
   private readonly stages: RecordedStage[] = [];
   private readonly messages = new Map<Frame['message'], TracedMessage>();
+  private instructions = 0;
 
   constructor(
     private readonly claim: Claim,
@@ -219,14 +226,8 @@ class Replay {
     builder.watcher = options.observer?.(builder.tree, claim, this.path);
   }
 
-  /**
-   * What happens, if that breaks the claim. The stage at `rationed.position` gets less than ample
-   * gas or depth.
-   */
-  run(rationed?: {
-    readonly position: number;
-    readonly ration: Ration;
-  }): Counterexample | undefined {
+  /** The obligation that the run breaks, if any. */
+  brokenObligation(rationed?: Rationed): Obligation | undefined {
     try {
       for (let stage = this.claim.start(this.path); stage;)
         stage = this.take(
@@ -234,13 +235,21 @@ class Replay {
           rationed?.position === this.stages.length ? rationed.ration : undefined,
         );
     } catch (error) {
-      if (error instanceof Broken)
-        return aside(`a run fails, but could not be described: ${error.message}`, () =>
-          this.counterexampleTo(error.obligation),
-        );
+      if (error instanceof Broken) return error.obligation;
       if (!endsRun(error)) throw error;
     }
     return undefined;
+  }
+
+  /** What happens, if that breaks the claim. */
+  run(rationed?: Rationed): Counterexample | undefined {
+    const broken = this.brokenObligation(rationed);
+    return (
+      broken &&
+      aside(`a run fails, but could not be described: ${broken.statement}`, () =>
+        this.counterexampleTo(broken),
+      )
+    );
   }
 
   private take({ machine, after, starved }: Stage, ration: Ration | undefined): Stage | undefined {
@@ -276,10 +285,29 @@ class Replay {
     }));
   }
 
+  private placeIn(frame: Frame): Omit<TraceStep, 'rule'> {
+    const { code, pc, stack } = frame;
+    const operands = stack.slice(-2).map((item) => this.path.model.int(item));
+    return {
+      message: this.traced(frame),
+      code,
+      pc,
+      height: stack.length,
+      operands: operands.reverse(),
+    };
+  }
+
+  private countInstruction(): void {
+    const { budget, maxSteps = MAX_STEPS } = this.options;
+    this.instructions++;
+    const isLate = this.instructions % FEW_STEPS === 0 && budget?.isSpent;
+    if (isLate || this.instructions > maxSteps)
+      throw new LimitError('a replay takes too many steps');
+  }
+
   private runTraced(machine: Machine): RecordedStage {
     const { path } = this;
     const { trace } = path;
-    const { budget, maxSteps = MAX_STEPS } = this.options;
     const gas =
       machine.task?.kind === 'call' || machine.task?.kind === 'create'
         ? (machine.task.gas as Int)
@@ -290,20 +318,11 @@ class Replay {
     if (this.stages.length > 0) path.builder.continue();
     path.builder.watcher?.resumed(path.builder.current, machine);
     while (!machine.outcome) {
-      const isLate = trace.length % FEW_STEPS === FEW_STEPS - 1 && budget?.isSpent;
-      if (isLate || trace.length > maxSteps) throw new LimitError('a replay takes too many steps');
       const { frame, task } = machine;
-      const place = frame &&
-        !task && {
-          message: this.traced(frame),
-          code: frame.code,
-          pc: frame.pc,
-          height: frame.stack.length,
-          operands: frame.stack
-            .slice(-2)
-            .reverse()
-            .map((item) => path.model.int(item)),
-        };
+      const isInstruction = frame !== undefined && !task;
+      if (isInstruction) this.countInstruction();
+      // Nobody is shown a witness, so its steps are not kept.
+      const place = isInstruction && !path.seeksWitness && this.placeIn(frame);
       const rule = step(machine);
       path.builder.takeSteps(machine);
       path.builder.watcher?.stepped(path.builder.current, rule, machine);
@@ -394,7 +413,7 @@ export function replayWitness(
   });
   run.path.seeksWitness = true;
   try {
-    return run.run() ? 'broken' : 'missed';
+    return run.brokenObligation() ? 'broken' : 'missed';
   } catch (error) {
     if (error instanceof Witnessed) return 'reached';
     throw error;

@@ -198,6 +198,14 @@ export function operatorAxioms(node: Node, ranges: Ranges = ownRange): Bool[] {
   }
 }
 
+/** What linear arithmetic can know of a division by an unknown, as in a test's `bound(x, 0, limit)`. */
+export function divisionBounds(node: Node, ranges: Ranges): Bool[] {
+  if (node.op !== 'div' && node.op !== 'mod') return [];
+  const [dividend, divisor] = intArgs(node);
+  if (isConstant(divisor) || ranges(divisor).lo <= 0n || ranges(dividend).lo < 0n) return [];
+  return [le(node, dividend), ...(node.op === 'mod' ? [gt(divisor, node)] : [])];
+}
+
 const areApart = (a: Int, b: Int): Bool => or(ge(a, add(b, HASH_GAP)), ge(b, add(a, HASH_GAP)));
 
 function knownHashesIn(nodes: readonly Node[]): KnownHash[] {

@@ -13,6 +13,7 @@ import {
 } from '../../term/index.ts';
 import type { Budget } from '../budget.ts';
 import {
+  divisionBounds,
   hashAxioms,
   neighbourAxioms,
   operatorAxioms,
@@ -248,7 +249,8 @@ class Attempts {
   byCases(): Answer | undefined {
     const { conditions, goal, ranges, hint = new Model() } = this.problem;
     const stated = described([...conditions, goal], this.problem, {});
-    const answer = solveByCases(stated, ranges, hint);
+    const bounds = visibleNodes(stated).flatMap((node) => divisionBounds(node, ranges));
+    const answer = solveByCases([...bounds, ...stated], ranges, hint);
     if (answer.kind !== 'sat') return answer.kind === 'unsat' ? { kind: 'unsat' } : undefined;
     const model = searchModel(
       hint.with(answer.choices),
