@@ -52,6 +52,12 @@ const hash = (...words) => T.keccak(32 * words.length, words);
 const everywhere = (condition) => forall(1n << 160n, condition);
 
 const CASES = [
+  [
+    'a function is not narrowed by a namesake with a smaller range',
+    'refuted',
+    [gt(mul(T.apply({ name: 'f', range: T.unsignedRange(8) }, [x]), y), 0n)],
+    lt(f(x), 256n),
+  ],
   ['a mask splits a word', 'proved', [], eq(bitOr(bitAnd(x, y), bitAnd(x, sub(T.MAX_WORD, y))), x)],
   [
     'the average without overflow',

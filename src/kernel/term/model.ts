@@ -1,9 +1,11 @@
+import { getOrCompute } from '../../base/maps.ts';
 import { COST, spend } from '../../base/work.ts';
 import { div, mod } from './division.ts';
 import { ADDRESSES, clamp } from './range.ts';
 import { instantiate, mapArgs } from './substitution.ts';
 import {
   type Bool,
+  identityOfSymbol,
   type Int,
   intArgs,
   isConstant,
@@ -120,7 +122,7 @@ export class Model {
   /** Where an arbitrary function has been chosen or looked at. */
   entries(symbol: Symbol): TableEntry[] {
     this.fillTables();
-    return [...(this.tables.get(symbol.name)?.values() ?? [])];
+    return [...(this.tables.get(identityOfSymbol(symbol))?.values() ?? [])];
   }
 
   readonly evaluate = (term: Term): bigint | boolean => {
@@ -161,8 +163,11 @@ export class Model {
   private lookUp(node: Node): TableEntry {
     this.fillTables();
     const args = intArgs(node).map((arg) => (isConstant(arg) ? arg : this.int(arg)));
-    let table = this.tables.get(node.symbol.name);
-    if (!table) this.tables.set(node.symbol.name, (table = new Map()));
+    const table = getOrCompute(
+      this.tables,
+      identityOfSymbol(node.symbol),
+      () => new Map<string, TableEntry>(),
+    );
     const key = args.map((arg) => arg.toString(32)).join();
     let entry = table.get(key);
     if (!entry) table.set(key, (entry = { args, value: this.choiceFor(node), node }));

@@ -1,3 +1,4 @@
+import { getOrCompute } from '../../base/maps.ts';
 import {
   addRanges,
   bitAndRange,
@@ -236,6 +237,18 @@ function sameSymbol(a: Symbol, b: Symbol): boolean {
       a.compute === b.compute)
   );
 }
+
+const identities = new WeakMap<Symbol, string>();
+
+/**
+ * What tells one function from another. Two of one name and different ranges are apart, since each
+ * would narrow the other if they were one.
+ */
+export const identityOfSymbol = (symbol: Symbol): string =>
+  getOrCompute(identities, symbol, () => `${symbol.name} ${symbol.range.lo} ${symbol.range.hi}`);
+
+export const isSameFunction = (a: Node, b: Node): boolean =>
+  identityOfSymbol(a.symbol) === identityOfSymbol(b.symbol);
 
 const interned = new Map<number, Node>();
 

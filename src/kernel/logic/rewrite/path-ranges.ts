@@ -6,9 +6,6 @@ import {
   exactly,
   exactQuotient,
   factorise,
-  negate,
-  POW256,
-  WORDS,
   hull,
   type Int,
   intersect,
@@ -16,9 +13,12 @@ import {
   isConstant,
   isEmpty,
   isNode,
+  isSameFunction,
   linear,
+  negate,
   type Node,
   not,
+  POW256,
   primitiveForm,
   type Range,
   rangeFromParts,
@@ -29,6 +29,7 @@ import {
   unknownsOf,
   visitDeepParts,
   weightedSum,
+  WORDS,
 } from '../../term/index.ts';
 import { boundsStatedBy, type Facts } from './facts.ts';
 
@@ -131,7 +132,8 @@ export function rangesUnder(facts: Facts): Ranges {
   }
 
   /** What conditions on all elements of an array say of one of them. */
-  function ofElement({ symbol, args }: Node, range: Range): Range {
+  function ofElement(element: Node, range: Range): Range {
+    const { args } = element;
     if (args.length !== 1 || isBoundIn(args[0] as Int)) return range;
     for (const {
       args: [bound, count, body],
@@ -140,7 +142,7 @@ export function rangesUnder(facts: Facts): Ranges {
         .flatMap((part) => boundsStatedBy(part as Node) ?? [])
         .filter(
           ({ form }) =>
-            form.op === 'apply' && form.symbol.name === symbol.name && form.args[0] === bound,
+            form.op === 'apply' && isSameFunction(form, element) && form.args[0] === bound,
         );
       const isCovered =
         stated.length > 0 &&

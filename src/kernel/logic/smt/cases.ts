@@ -16,6 +16,7 @@ import {
   exactly,
   gt,
   hasOp,
+  identityOfSymbol,
   implies,
   type Int,
   intArgs,
@@ -312,7 +313,7 @@ class CaseSearch {
     const byArguments = new Map<string, Node>();
     for (const node of this.review.seen) {
       if (!isChecked(node)) continue;
-      const key = `${node.op} ${node.symbol.name} ${node.numbers.join()} ${node.args.map((arg) => (this.valueOf(arg) as bigint).toString(32)).join()}`;
+      const key = `${node.op} ${identityOfSymbol(node.symbol)} ${node.numbers.join()} ${node.args.map((arg) => (this.valueOf(arg) as bigint).toString(32)).join()}`;
       const twin = byArguments.get(key);
       if (!twin) byArguments.set(key, node);
       else if (this.valueOf(twin) !== this.valueOf(node))

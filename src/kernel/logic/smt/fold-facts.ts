@@ -17,6 +17,7 @@ import {
   intArgs,
   isConstant,
   isNode,
+  isSameFunction,
   ite,
   knownHashNear,
   le,
@@ -111,8 +112,7 @@ function keysIn(pattern: Int, term: Int, index: Node, rewriting: Rewriting): Int
         : undefined;
     return share === undefined ? [] : keysIn(open[0], share, index, rewriting);
   }
-  const isAlike =
-    pattern.op === 'apply' && hasOp(term, 'apply') && term.symbol.name === pattern.symbol.name;
+  const isAlike = pattern.op === 'apply' && hasOp(term, 'apply') && isSameFunction(term, pattern);
   return isAlike ? each(operands, intArgs(term as Node)) : [];
 }
 
@@ -231,8 +231,7 @@ class Describer {
     described.matched = this.applications.length;
     const found = reads.flatMap((read) =>
       fresh.flatMap(
-        (other) =>
-          (other.symbol.name === read.symbol.name && keysIn(read, other, index, this.sink)) || [],
+        (other) => (isSameFunction(other, read) && keysIn(read, other, index, this.sink)) || [],
       ),
     );
     const needsOwnKey = found.length === 0 || !reads.some(foldOf);

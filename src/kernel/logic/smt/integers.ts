@@ -2,8 +2,10 @@
 import {
   asField,
   type Bool,
+  exactly,
   type Field,
   hasOp,
+  identityOfSymbol,
   type Int,
   intArgs,
   isBool,
@@ -14,7 +16,6 @@ import {
   quotientRange,
   type Range,
   type Ranges,
-  exactly,
 } from '../../term/index.ts';
 import { type Encoding, numeral, Script, visibleNodes } from './script.ts';
 
@@ -100,7 +101,10 @@ export class IntegerScript extends Script {
       case 'mod':
         return this.division(node).remainder;
       case 'apply':
-        return this.within(this.applied(`user ${node.symbol.name}`, args), this.ranges(node));
+        return this.within(
+          this.applied(`user ${identityOfSymbol(node.symbol)}`, args),
+          this.ranges(node),
+        );
       default:
         return this.within(
           this.applied(`${node.op} ${node.numbers.join()}`, args),

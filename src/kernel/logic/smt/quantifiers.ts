@@ -14,6 +14,7 @@ import {
   type Int,
   intArgs,
   isNode,
+  isSameFunction,
   ite,
   le,
   linear,
@@ -54,7 +55,7 @@ export function indicesMatching(pattern: Term, term: Term, index: Node): Int[] {
   }
   if (
     !hasOp(term, pattern.op) ||
-    term.symbol.name !== pattern.symbol.name ||
+    !isSameFunction(term, pattern) ||
     term.args.length !== pattern.args.length
   ) {
     return pattern.op === 'mod' ? indicesMatching(pattern.args[0], term, index) : [];
