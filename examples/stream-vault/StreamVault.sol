@@ -42,7 +42,7 @@ contract StreamVault {
     /// `free` pays for the outflow and `earned` collects the inflow, both as of the time `updated`.
     struct Account {
         uint128 free;
-        uint128 earned;
+        uint256 earned;
         uint96 inflow;
         uint96 outflow;
         uint40 updated;
@@ -105,7 +105,7 @@ contract StreamVault {
     function settle(Account storage account, uint40 until) private {
         uint128 elapsed = until - account.updated;
         account.free -= account.outflow * elapsed;
-        account.earned += account.inflow * elapsed;
+        account.earned += uint256(account.inflow) * elapsed;
         account.updated = until;
     }
 }

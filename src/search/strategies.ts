@@ -43,6 +43,9 @@ const lacksWitness = (soFar: Trial): boolean =>
   isUnknown(soFar) && isSettled(soFar) && soFar.findings!.witness === 'unknown';
 const lacksLaws = ({ lacks }: Trial): boolean => lacks === 'laws of sums';
 
+/** Whether no path is left open, or else a goal is, which more time would not close. */
+const isConclusive = ({ open }: Outcome): boolean => !open || open[0].goal !== undefined;
+
 const LEAST_SAMPLING_SECONDS = 5;
 const MOST_DEEPENING_SECONDS = 2;
 
@@ -83,7 +86,7 @@ const STRATEGIES = [
   { name: 'vacuity', isDue: (soFar) => lacksWitness(soFar) && isAbstracted(soFar.findings!) },
 
   // Variants of a claim, which front ends offer. The laws of sums can use up the budget on a false
-  // goal, so they come late.
+  // goal, and the search for a counterexample on a true one, so each is first tried briefly.
   { name: 'products shared', isDue: isUntried, budget: (whole) => whole.share(1 / 2) },
   {
     name: 'plain callees',
@@ -92,6 +95,13 @@ const STRATEGIES = [
   },
   { name: 'abstracted, without laws of sums', isDue: isUntried },
   { name: 'without laws of sums', isDue: ({ lacks }) => lacks === 'precision' },
+  { name: 'counterexample, briefly', isDue: lacksLaws, replaces: isRefuted },
+  {
+    name: 'abstracted, briefly',
+    isDue: lacksLaws,
+    budget: (whole) => whole.share(1 / 8),
+    replaces: ({ outcome }) => outcome !== undefined && isConclusive(outcome),
+  },
   { name: 'counterexample', isDue: lacksLaws, replaces: isRefuted },
   { name: 'abstracted', isDue: lacksLaws },
   {

@@ -12,11 +12,13 @@ import { NeedsLawsOfSums } from '../lower/protocol/goals.ts';
 import type { Setting } from '../lower/protocol/state.ts';
 import { type Offer, prove, pursue } from '../search/index.ts';
 
+const BRIEF_SEARCH_SECONDS = 1;
+
 export function attempt<S extends Setting>(
   claimOf: (setting: S) => Claim,
   setting: S,
   settings: ProofSettings,
-  refute: () => Counterexample | undefined,
+  refute: (seconds?: number) => Counterexample | undefined,
   isEnough: (outcome: Outcome) => boolean = isProved,
 ): Outcome {
   const variant =
@@ -36,6 +38,14 @@ export function attempt<S extends Setting>(
         throw error;
       }
     };
+  const search =
+    (seconds?: number): Offer =>
+    () => {
+      const counterexample = refute(seconds);
+      return {
+        outcome: counterexample && { verdict: 'refuted', counterexample, ...UNEXPLORED, paths: 1 },
+      };
+    };
   return pursue(
     {
       'abstracted, without laws of sums': variant({
@@ -43,17 +53,9 @@ export function attempt<S extends Setting>(
         withoutLawsOfSums: true,
       }),
       'without laws of sums': variant({ withoutLawsOfSums: true }),
-      counterexample() {
-        const counterexample = refute();
-        return {
-          outcome: counterexample && {
-            verdict: 'refuted',
-            counterexample,
-            ...UNEXPLORED,
-            paths: 1,
-          },
-        };
-      },
+      'counterexample, briefly': search(BRIEF_SEARCH_SECONDS),
+      'abstracted, briefly': variant({ abstraction: new Abstraction() }),
+      counterexample: search(),
       abstracted: variant({ abstraction: new Abstraction() }),
       'as stated': variant({}),
     },

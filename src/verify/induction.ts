@@ -88,7 +88,7 @@ export class Induction {
       if (!step) return true;
       const check = (): Outcome =>
         step.move
-          ? attempt(step.claim, this.setting, settings, () => this.runAgainst(step))
+          ? attempt(step.claim, this.setting, settings, (seconds) => this.runAgainst(step, seconds))
           : prove(step.claim(this.setting), settings);
       this.checked.push({ ...checked(step.title, check), step });
     }
@@ -96,7 +96,7 @@ export class Induction {
   }
 
   /** A state that meets the invariants, and a call from it that breaks this one. */
-  runAgainst({ title, move, isOwnCall, claim }: Step): Counterexample | undefined {
+  runAgainst({ title, move, isOwnCall, claim }: Step, seconds?: number): Counterexample | undefined {
     const { plan, assumed } = this.setting;
     if (isOwnCall || this.support) return undefined;
     const key = [
@@ -107,6 +107,7 @@ export class Induction {
     return this.groundwork.search(
       key.join(),
       claim(this.groundwork.settingOf(plan, assumed, 'refuting')),
+      seconds,
     );
   }
 }

@@ -31,8 +31,6 @@ import { type Checked, checked, partResultOf } from './parts.ts';
 import { stepsOwed } from './steps.ts';
 import { leastAddition, Support } from './support.ts';
 
-const BRIEF_SEARCH_SECONDS = 1.5;
-
 /** One without a part is what the parts owe for the calls that the contract makes to itself. */
 interface CheckedPart extends Checked {
   readonly part?: Part;
@@ -107,11 +105,9 @@ class RuleProof {
     let hasLeft = false;
     const onReentry = (): void => void (hasLeft = true);
     const setting = { ...this.setting, part: this.isWhole ? undefined : part, onReentry };
-    const isReentered = (): boolean => hasLeft || ownCalls?.skipped !== skippedBefore;
-    // Where the state was forgotten, a goal is as likely to lack a relation as to be false.
-    const refute = (): Counterexample | undefined =>
-      this.refute(part, isReentered() ? BRIEF_SEARCH_SECONDS : undefined);
-    const done = checked(nameOf(part, plan), () => attempt(ruleClaim, setting, settings, refute));
+    const done = checked(nameOf(part, plan), () =>
+      attempt(ruleClaim, setting, settings, (seconds) => this.refute(part, seconds)),
+    );
     return {
       ...done,
       // A forgotten call need not do what the replay has made of it.
@@ -120,7 +116,7 @@ class RuleProof {
       }),
       part,
       place: part.entry ? `in a call of \`${signatureOfEntry(part.entry.abi)}\`, ` : '',
-      isReentered: isReentered(),
+      isReentered: hasLeft || ownCalls?.skipped !== skippedBefore,
     };
   }
 

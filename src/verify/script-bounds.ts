@@ -32,8 +32,11 @@ function proveAsSet(setting: ScriptSetting, settings: ProofSettings): Outcome {
     verdict === 'bounded' &&
     loopLimit !== undefined &&
     open.every(({ reason }) => reason.startsWith(limitReason(loopLimit)));
-  const refute = (): Counterexample | undefined =>
-    counterexampleTo(scriptClaim({ ...setting, purpose: 'refuting' }), budgeted(settings, SHARE));
+  const refute = (seconds = Infinity): Counterexample | undefined =>
+    counterexampleTo(scriptClaim({ ...setting, purpose: 'refuting' }), {
+      ...settings,
+      budget: budgeted(settings, SHARE).budget.atMost(seconds),
+    });
   const isEnough = (outcome: Outcome): boolean => isProved(outcome) || isAsAsked(outcome);
   const outcome = attempt(scriptClaim, setting, settings, refute, isEnough);
   return isAsAsked(outcome) ? { ...outcome, isBoundAsked: true } : outcome;

@@ -28,7 +28,7 @@ test('the printed form says what each name means and what is assumed', () => {
   assert.match(stdout, 'assert forall(k#1 : uint256, Here == Result)');
   assert.match(
     kact(['claims', '--form', 'examples/stream-vault']).stdout,
-    /rests on: .* assumes 0 < TIME/,
+    /rests on: .* assumes .*asset == Asset/,
   );
 });
 

@@ -253,9 +253,11 @@ export function send(
   const task: Call | Creation = isCreation
     ? { ...message, kind: 'create', initCode: data }
     : { ...message, kind: 'call', codeAddress: message.address, data, returnArea: [0n, 0n] };
+  // The compiler's checks on a product fail once it is left open.
+  const abstraction = interest === 'all runs' ? undefined : setting.abstraction;
   let semantics = [ownCallRules(setting, state, path), rules].reduce(
     extend,
-    callSemantics(setting, state, reentry),
+    callSemantics({ ...setting, abstraction }, state, reentry),
   );
   const loose = loosened(semantics, request, setting, interest, path);
   semantics = loose.semantics;

@@ -1,7 +1,7 @@
 // How a goal is shown: case by case, with facts about its sums, and with as little of the
 // arithmetic put back as will do.
 import { type Path, PROVED, Stuck } from '../../kernel/evm/index.ts';
-import { foldOf, multipliedOut } from '../../kernel/logic/smt/folds.ts';
+import { foldOf, indexRangeOf, labelOf, multipliedOut } from '../../kernel/logic/smt/folds.ts';
 import { type Effort, isNonlinear } from '../../kernel/logic/smt/index.ts';
 import { followsByRounding } from '../../kernel/logic/smt/rounding.ts';
 import {
@@ -11,7 +11,7 @@ import {
   unlessImpossible,
 } from '../../kernel/proof/index.ts';
 import { SymbolicPath } from '../../kernel/proof/symbolic-path.ts';
-import { type Bool, isNode, not, subterms } from '../../kernel/term/index.ts';
+import { all, type Bool, conjuncts, ge, type Int, isNode, type Node, not, subterms, variable } from '../../kernel/term/index.ts';
 import { type Defined, definedness } from '../../spec/scope.ts';
 import { type Abstraction, isRefusal, NeedsRefinement } from './abstraction.ts';
 import { byCases, isAliasing, throughBounds } from './cases.ts';
@@ -97,6 +97,19 @@ export function followsEasily(whole: Bool, path: SymbolicPath): boolean {
   return isShown;
 }
 
+/** The sums on the path whose terms could be negative, but for what it knows of all keys. */
+function sumsWithoutNegatives(path: SymbolicPath): Node[] {
+  const anyTermOf = (term: Int): Int => {
+    const fold = isNode(term) ? foldOf(term) : undefined;
+    if (!fold?.isSum) return term;
+    const keys = indexRangeOf(fold.count, (count) => path.range(count));
+    return anyTermOf(path.simplify(fold.at(variable(`#key of ${labelOf(fold.value)}`, keys)) as Int));
+  };
+  return subterms(path.knowledge.conditions, ({ op }) => op !== 'apply')
+    .filter((node) => foldOf(node)?.isSum && node.range.lo < 0n)
+    .filter((sum) => followsEasily(ge(anyTermOf(sum), 0n), path));
+}
+
 function requireCase(
   obligation: Obligation,
   { abstraction, withoutLawsOfSums, purpose }: Setting,
@@ -107,7 +120,10 @@ function requireCase(
   if (path.simplify(cancelled) === true) return;
   const nodes = subterms([holds]);
   const isLinear = !nodes.some(isNonlinear);
-  const hasFolds = tellFacts(holds, purpose === 'refuting' ? 'finite' : 'instances', path);
+  const hasFolds =
+    purpose === 'refuting'
+      ? tellFacts(holds, 'finite', path)
+      : tellFacts(holds, 'instances', path, sumsWithoutNegatives(path));
   if (path.simplify(cancelled) === true) return;
   if (hasFolds && purpose !== 'refuting' && (isLinear || nodes.some(foldOf))) {
     if (path.holds(holds)) return;
@@ -131,6 +147,19 @@ function requireCase(
 }
 
 /**
+ * To show that a path is impossible, takes the case on which it last split out of its conditions,
+ * and gives the opposite as the goal. Facts and slices are chosen by what a goal speaks of.
+ */
+function againstLastCase(path: SymbolicPath): Bool {
+  const { logic, conditions } = path.knowledge;
+  const last = conjuncts(path.cases.at(-1) ?? true).filter((part) => conditions.includes(part));
+  path.update({ knowledge: Knowledge.empty(logic) });
+  for (const condition of conditions.filter((other) => !last.includes(other)))
+    path.assume(condition, PROVED.consequence);
+  return not(all(last));
+}
+
+/**
  * Requires the obligation, having told the path what bears on it of the sums and quantifiers there.
  */
 export function demand(obligation: Obligation, setting: Setting, path: ClaimPath): void {
@@ -138,11 +167,12 @@ export function demand(obligation: Obligation, setting: Setting, path: ClaimPath
   if (!(path instanceof SymbolicPath) || path.isRehearsal || setting.seeksWitness)
     return path.require({ ...obligation, holds });
   const { state } = path;
-  const isShown = throughBounds(path.simplify(holds), path).some((stronger) =>
+  const whole = holds === false ? againstLastCase(path) : holds;
+  const isShown = throughBounds(path.simplify(whole), path).some((stronger) =>
     followsEasily(stronger, path),
   );
   if (!isShown)
-    byCases(holds, path, (goal) => requireCase({ ...obligation, holds: goal }, setting, path));
+    byCases(whole, path, (goal) => requireCase({ ...obligation, holds: goal }, setting, path));
   // The facts were for this goal, and would slow all that follows.
   if (setting.purpose !== 'refuting') path.state = state;
   if (setting.plan.kind === 'rule' || !isNode(holds) || holds.size <= MAX_REMEMBERED_SIZE)

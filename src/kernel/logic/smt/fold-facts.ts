@@ -160,6 +160,7 @@ class Describer {
     private readonly sink: FactSink,
     private readonly goal: Bool,
     private readonly strength: FoldStrength,
+    private readonly withoutNegatives: Set<Term>,
   ) {
     this.inGoal = new Set(subterms([goal]));
   }
@@ -272,7 +273,11 @@ class Describer {
     if (this.strength === 'finite')
       return this.notice(keys.map((key) => this.sink.simplify(termAt(key))));
     const { lo, hi } = this.sink.range(this.sink.simplify(termAt(index)));
-    if (lo >= 0n) this.tell(ge(value, this.partAt(keys, count, termAt)));
+    const hasNoNegatives = this.withoutNegatives.has(value);
+    for (const key of hasNoNegatives ? keys : [])
+      if (this.sink.simplify(isIndexBelow(key, count)) === true)
+        this.withoutNegatives.add(this.sink.simplify(termAt(key)));
+    if (lo >= 0n || hasNoNegatives) this.tell(ge(value, this.partAt(keys, count, termAt)));
     if (hi <= 0n) this.tell(le(value, this.partAt(keys, count, termAt)));
     if (told >= 0) return;
     if (lo >= 0n) this.compareLengths(fold);
@@ -370,13 +375,14 @@ class Describer {
 
 /**
  * Gives the sink facts about the folds in the goal and the conditions, and says whether there are
- * any folds.
+ * any folds. `withoutNegatives` are sums of which no term is negative, nor a term of a term.
  */
 export function describeFolds(
   goal: Bool,
   conditions: readonly Bool[],
   strength: FoldStrength,
   sink: FactSink,
+  withoutNegatives: readonly Node[] = [],
 ): boolean {
-  return new Describer(sink, goal, strength).describe(conditions);
+  return new Describer(sink, goal, strength, new Set(withoutNegatives)).describe(conditions);
 }

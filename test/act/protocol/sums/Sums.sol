@@ -110,3 +110,8 @@ contract Funds {
         horizon[msg.sender][id] = to;
     }
 }
+
+contract Ledger {
+    mapping(uint256 => mapping(address => int256)) credit;
+    mapping(uint256 => mapping(address => int256)) debit;
+}
