@@ -96,7 +96,10 @@ export class Induction {
   }
 
   /** A state that meets the invariants, and a call from it that breaks this one. */
-  runAgainst({ title, move, isOwnCall, claim }: Step, seconds?: number): Counterexample | undefined {
+  runAgainst(
+    { title, move, isOwnCall, claim }: Step,
+    seconds?: number,
+  ): Counterexample | undefined {
     const { plan, assumed } = this.setting;
     if (isOwnCall || this.support) return undefined;
     const key = [

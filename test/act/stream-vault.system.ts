@@ -50,7 +50,11 @@ for (const [fault, before, after, call] of [
 }
 
 test('earnings that are kept in 128 bits can lock a holder out', () => {
-  const { verdict, counterexample } = resultWith('can-always-withdraw', 'uint256(account.inflow)', 'account.inflow');
+  const { verdict, counterexample } = resultWith(
+    'can-always-withdraw',
+    'uint256(account.inflow)',
+    'account.inflow',
+  );
   assert.is(verdict, 'refuted');
   assert.match(counterexample.calls.at(-1).outcome, 'Panic');
 });

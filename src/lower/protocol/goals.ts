@@ -11,7 +11,18 @@ import {
   unlessImpossible,
 } from '../../kernel/proof/index.ts';
 import { SymbolicPath } from '../../kernel/proof/symbolic-path.ts';
-import { all, type Bool, conjuncts, ge, type Int, isNode, type Node, not, subterms, variable } from '../../kernel/term/index.ts';
+import {
+  all,
+  type Bool,
+  conjuncts,
+  ge,
+  type Int,
+  isNode,
+  type Node,
+  not,
+  subterms,
+  variable,
+} from '../../kernel/term/index.ts';
 import { type Defined, definedness } from '../../spec/scope.ts';
 import { type Abstraction, isRefusal, NeedsRefinement } from './abstraction.ts';
 import { byCases, isAliasing, throughBounds } from './cases.ts';
@@ -103,7 +114,9 @@ function sumsWithoutNegatives(path: SymbolicPath): Node[] {
     const fold = isNode(term) ? foldOf(term) : undefined;
     if (!fold?.isSum) return term;
     const keys = indexRangeOf(fold.count, (count) => path.range(count));
-    return anyTermOf(path.simplify(fold.at(variable(`#key of ${labelOf(fold.value)}`, keys)) as Int));
+    return anyTermOf(
+      path.simplify(fold.at(variable(`#key of ${labelOf(fold.value)}`, keys)) as Int),
+    );
   };
   return subterms(path.knowledge.conditions, ({ op }) => op !== 'apply')
     .filter((node) => foldOf(node)?.isSum && node.range.lo < 0n)

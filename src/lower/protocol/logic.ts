@@ -96,10 +96,21 @@ export const grant = (condition: Bool, path: Path, reason: Reason): void =>
 /**
  * Tells the path what bears on the goal of its sums and quantifiers, and says whether it has any.
  */
-export function tellFacts(goal: Bool, strength: FoldStrength, path: SymbolicPath, withoutNegatives: readonly Node[] = []): boolean {
+export function tellFacts(
+  goal: Bool,
+  strength: FoldStrength,
+  path: SymbolicPath,
+  withoutNegatives: readonly Node[] = [],
+): boolean {
   const assume = (fact: Bool): void => {
     path.knowledge.logic.budget.check();
     path.assume(fact, PROVED.consequence);
   };
-  return describeFolds(goal, path.knowledge.conditions, strength, { ...sinkOf(path), assume }, withoutNegatives);
+  return describeFolds(
+    goal,
+    path.knowledge.conditions,
+    strength,
+    { ...sinkOf(path), assume },
+    withoutNegatives,
+  );
 }

@@ -112,6 +112,6 @@ contract Funds {
 }
 
 contract Ledger {
-    mapping(uint256 => mapping(address => int256)) credit;
-    mapping(uint256 => mapping(address => int256)) debit;
+    mapping(uint256 => mapping(address => uint256)) credit;
+    mapping(uint256 => mapping(address => uint256)) debit;
 }
