@@ -1,8 +1,8 @@
 // Goals about one value that code scans or takes a root of, decided piece by piece of its range.
-import { type Bool, eq, isNode, type Node, type Ranges, subterms } from '../../term/index.ts';
+import { all, type Bool, eq, isNode, type Node, type Ranges, subterms } from '../../term/index.ts';
 import { cuts } from '../arithmetic/enclosure.ts';
 import { onAllPieces, type Test } from '../arithmetic/pieces.ts';
-import { subjectsOf } from '../arithmetic/subject.ts';
+import { hasScan, subjectsOf } from '../arithmetic/subject.ts';
 
 const MAX_SUBJECTS = 2;
 
@@ -17,7 +17,11 @@ export function solveByPieces(
   goal: Node,
   ranges: Ranges,
 ): Bool | undefined {
-  for (const subject of subjectsOf(goal).slice(0, MAX_SUBJECTS)) {
+  // The goal may read a few bits of a value, of which the path knows only what a scan gave.
+  const scans = conditions.filter((condition) => isNode(condition) && hasScan(condition));
+  const question = all([goal, ...(hasScan(goal) ? [] : scans)]);
+  const subjects = new Set([question, goal].filter(isNode).flatMap(subjectsOf));
+  for (const subject of [...subjects].slice(0, MAX_SUBJECTS)) {
     const whole = subject.wholeIn(ranges);
     if (!whole) continue;
     const stated = [goal, ...conditions.toReversed()].flatMap(
@@ -27,7 +31,7 @@ export function solveByPieces(
       if (stated.some((condition) => enclosure.truth(condition) === false)) return true;
       return stated.every((condition) => enclosure.truth(condition)) ? false : undefined;
     };
-    const order = subterms([goal]).some(readsLowBits)
+    const order = subterms([question]).some(readsLowBits)
       ? [cuts.byLowBit, cuts.bySize]
       : [cuts.bySize, cuts.byLowBit];
     for (const cut of order) {
