@@ -1,7 +1,7 @@
 // Bitwise operators as compilers and assembly use them: on truth values, to test for zero, and to select without a jump.
 import { type Rule, rule } from '../../src/kernel/logic/rewrite/index.ts';
 import {
-  add, and, bitAnd, bitOr, bitXor, type Bool, div, eq, ge, gt, indicator, type Int, ite, le, mod, mul, ne, or, pow, powWord, sub,
+  add, and, bitAnd, bitOr, bitXor, type Bool, div, eq, ge, gt, indicator, type Int, ite, le, lt, mod, mul, ne, negate, or, pow, POW256, powWord, sub,
 } from '../../src/kernel/term/index.ts';
 import { A, B, between, C, K, M, N, R, X } from './variables.ts';
 
@@ -17,6 +17,7 @@ function byCases(name: string, operation: (operand: Int) => Int): Rule {
   });
 }
 
+const SIGN_BIT = POW256 / 2n;
 const BITWISE = { and: bitAnd, or: bitOr, xor: bitXor };
 
 export const bitRules: readonly Rule[] = [
@@ -32,6 +33,8 @@ export const bitRules: readonly Rule[] = [
     requires: and(ge(A, 0n), ge(B, 0n), isPowerOfTwo(add(K, 1n))),
     concrete: [K],
   }),
+  // An arithmetic shift by all but one bit gives a mask for the sign.
+  rule('shift.sign', div(X, SIGN_BIT), negate(indicator(lt(X, 0n))), { requires: between(-SIGN_BIT, X, SIGN_BIT) }),
   ...Object.entries(BITWISE).flatMap(([name, operator]) => [
     byCases(name, (operand) => operator(operand, X)),
     rule(`${name}.selected`, operator(ite(C, A, 0n), X), ite(C, operator(A, X), operator(0n, X))),

@@ -47,11 +47,7 @@ export function productRules(bits: number): Rule[] {
     rule('quotient.as-word', eq(wrap(quotient), W), or(eq(quotient, signed(W, bits)), and(eq(S, -half), eq(X, -1n), eq(W, half))), {
       requires: and(isSigned(S), between(0n, W, modulus)),
     }),
-    // Assembly gets the high word of a product from its remainders by 2^256 - 1 and 2^256.
-    rule('product.high-word', wrap(add(folded, R)), div(P, modulus), {
-      requires: and(between(0n, P, modulus * (modulus - 1n)), eq(wrap(R), wrap(negate(add(P, indicator(lt(folded, wrap(P)))))))),
-    }),
-    // The optimizer tests that word for zero without its last subtraction.
+    // The optimizer tests a product's high word for zero without the last subtraction that would give it.
     rule('product.high-word-zero', eq(wrap(add(folded, R)), B), lt(P, modulus), {
       requires: and(between(0n, P, modulus * (modulus - 1n)), eq(wrap(R), wrap(negate(P))), eq(B, indicator(lt(folded, wrap(P))))),
     }),
@@ -63,6 +59,7 @@ export function productRules(bits: number): Rule[] {
     rule('div.at-most', le(div(X, K), R), lt(X, mul(K, add(R, 1n))), { requires: gt(K, 0n), concrete: [K, R] }),
     // What a 512-bit division by a power of two leaves of its remainder.
     rule('div.rounded', div(sub(X, mod(X, K)), K), div(X, K), { concrete: [K] }),
+    rule('div.greatest', eq(div(X, K), 1n), ge(X, K), { requires: and(gt(K, 0n), lt(X, mul(2n, K))), concrete: [K] }),
     rule('div.zero', eq(div(X, K), 0n), between(0n, X, K), { requires: gt(K, 0n), concrete: [K] }),
   ];
 }

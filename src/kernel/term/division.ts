@@ -44,8 +44,11 @@ export function splitPacked(
   return undefined;
 }
 
-const isComplement = (sum: Node): boolean =>
-  linear(sum).coefficients.every((coefficient) => coefficient < 0n);
+/** The sign of a product says nothing: `a * (b - c)` may be written `-a * (c - b)`. */
+function isComplement(sum: Node): boolean {
+  const { atoms, coefficients } = linear(sum);
+  return atoms.every((atom, i) => coefficients[i] < 0n && atom.op !== 'product');
+}
 
 /**
  * A packed word plus a change to one field has the word's own upper fields, where a path knows that

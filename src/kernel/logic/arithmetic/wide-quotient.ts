@@ -3,28 +3,37 @@
 // Each of those steps is checked for what it computes, and not for how it is written.
 import {
   add,
+  addAll,
   and,
   type Bool,
   constantDivisor,
   div,
   eq,
   factorise,
+  ge,
   hasOp,
+  implies,
+  indicator,
   inRange,
   type Int,
   intArgs,
+  isConstant,
   isLowestBit,
+  isNode,
   isPowerOfTwo,
   isUnknown,
+  isWithin,
   le,
   linear,
-  not,
   lowestBit,
+  lt,
   magnitude,
   mod,
   mul,
   mulAll,
   type Node,
+  not,
+  occursIn,
   sub,
   subterms,
   valueWith,
@@ -67,10 +76,12 @@ function shiftedDown(term: Int, twos: Node, word: bigint): { low: Int; high: Int
   return high === undefined ? undefined : { low: intArgs(lower)[0], high: mod(high, word) };
 }
 
-/** What the term has the remainder of or, on a path that knows the remainder, the high word of. */
+/** What the term has a remainder of, or the high word of where that remainder was simplified. */
 function dividendsIn(term: Int, divisor: Int, word: bigint): Int[] {
   const nodes = subterms([term], ({ op }) => op !== 'apply');
-  const remainders = nodes.filter(({ op, args }) => op === 'mod' && args[1] === divisor);
+  const remainders = nodes.filter(
+    ({ op, args }) => op === 'mod' && (args[1] === divisor || args[1] === word - 1n),
+  );
   const wholes = nodes.flatMap((node) => {
     const unit = constantDivisor(node, 'div');
     return unit !== undefined && word % unit === 0n ? [mul(intArgs(node)[0], word / unit)] : [];
@@ -94,11 +105,12 @@ function byUnknown(product: Int, odd: Node, word: bigint): Division[] {
   if (!words) return [];
   const whole = add(words.low, mul(word, words.high));
   const areWords = and(inRange(divisor, { lo: 1n, hi: word - 1n }), isWord(words.low, word));
-  return dividendsIn(whole, divisor, word).map((dividend) => ({
-    dividend,
-    divisor,
-    conditions: [areWords, eq(whole, sub(dividend, mod(dividend, divisor)))],
-  }));
+  return dividendsIn(whole, divisor, word).map((dividend) => {
+    const multiple = sub(dividend, mod(dividend, divisor));
+    // It is not negative if the dividend is not, which a simplified remainder no longer shows.
+    const isMultiple = implies(ge(multiple, 0n), eq(whole, multiple));
+    return { dividend, divisor, conditions: [areWords, ge(dividend, 0n), isMultiple] };
+  });
 }
 
 /** With a constant divisor the inverse is a constant too, and what is left to show is linear. */
@@ -134,6 +146,28 @@ export const wideQuotient: Procedure = (node, context) => {
     conditions.every((condition) => context.shows(condition)),
   );
   return division && mod(div(division.dividend, division.divisor), word);
+};
+
+/**
+ * Code gets the high word of a product p from its remainder by `word - 1`, which is congruent to the
+ * high word plus p plus a borrow. The sum that takes those away again may take away more.
+ */
+export const highWord: Procedure = (node, context) => {
+  const [sum, word] = intArgs(node);
+  if (!isConstant(word) || !isPowerOfTwo(word)) return undefined;
+  const { atoms, coefficients } = linear(sum);
+  const position = atoms.findIndex((atom) => constantDivisor(atom, 'mod') === word - 1n);
+  if (position < 0) return undefined;
+  const folded = atoms[position];
+  const [product] = intArgs(folded);
+  if (!isWithin(context.range(product), { lo: 0n, hi: word * (word - 1n) - 1n })) return undefined;
+  const borrow = indicator(lt(folded, mod(product, word)));
+  const unfolded = addAll([div(product, word), product, borrow]);
+  const restated = add(sum, mul(coefficients[position], sub(unfolded, folded)));
+  const simpler = context.simplify(mod(restated, word));
+  return isNode(simpler) && (simpler.size >= node.size || occursIn(folded, simpler))
+    ? undefined
+    : simpler;
 };
 
 /** A remainder by a factor of the word is a part of the low word, so subtracting it never borrows. */
