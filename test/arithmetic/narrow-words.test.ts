@@ -8,6 +8,7 @@ import { floorRoot } from '../../src/kernel/logic/arithmetic/roots.ts';
 import { assume, Facts, RuleSet, Simplifier } from '../../src/kernel/logic/rewrite/index.ts';
 import { neighbourAxioms, operatorAxioms } from '../../src/kernel/logic/smt/axioms.ts';
 import { overBits } from '../../src/kernel/logic/smt/bit-sums.ts';
+import { contradictsCrossMultiplied } from '../../src/kernel/logic/smt/cross-multiplied.ts';
 import { overLimbs } from '../../src/kernel/logic/smt/limbs.ts';
 import { generator } from '../../src/kernel/logic/smt/search.ts';
 import * as T from '../../src/kernel/term/index.ts';
@@ -236,6 +237,48 @@ test('quotients of neighbouring dividends are related truly', () => {
   );
   assert.is(axioms.length, 4);
   assertSame(T.all(axioms), true, [p, d]);
+});
+
+test('bounds that contradict each other once cross-multiplied have no solution', () => {
+  const variables = [
+    word('a', 2),
+    word('b', 3),
+    word('c', 2, 1n),
+    T.variable('d', T.signedRange(2)),
+  ];
+  const roundedUp = (n, d) => add(div(n, d), indicator(T.ne(mod(n, d), 0n)));
+  const factor = () => pick([(x) => x, (x) => add(x, pick([1n, ...variables]))])(pick(variables));
+  const share = (depth) =>
+    depth === 0 ? factor() : pick([div, roundedUp])(mul(share(depth - 1), factor()), factor());
+  const bound = (a, b) => pick([T.le, lt, T.ge, eq, T.ne])(a, b);
+  const models = [...modelsOf(variables)];
+  let refuted = 0;
+  for (let round = 0; round < 500; round++) {
+    const [n, d, limit] = [share(random(2)), factor(), factor()];
+    const given = [bound(pick([div, roundedUp])(n, d), limit), bound(factor(), factor())];
+    const near = () => bound(add(n, BigInt(random(3) - 1)), mul(d, add(limit, BigInt(random(2)))));
+    const goal = pick([near, () => T.or(near(), near()), () => bound(share(2), limit)])();
+    if (!contradictsCrossMultiplied(given, goal, T.ownRange, simple)) continue;
+    refuted++;
+    const whole = T.and(goal, ...given);
+    assert.not(
+      models.some((model) => model.holds(whole)),
+      T.print(whole),
+    );
+  }
+  assert.ok(refuted > 15, `${refuted}`);
+});
+
+test('a branch loses only the wraps that its condition rules out', () => {
+  const [a, b] = [word('a', 3), word('b', 3)];
+  for (const test of [lt(a, b), T.le(a, b), lt(a, add(b, 2n)), lt(add(a, 2n), b)]) {
+    const mask = mul(T.MAX_WORD, indicator(test));
+    const distance = bitXor(mask, T.chop(add(mask, sub(a, b))));
+    assertSame(distance, simple(distance), [a, b]);
+  }
+  const sign = T.chop(div(T.signed(T.chop(sub(a, b))), T.POW256 / 2n));
+  const distance = bitXor(sign, T.chop(add(sign, sub(a, b))));
+  assert.is(simple(distance), T.ite(lt(a, b), sub(b, a), sub(a, b)));
 });
 
 test('rewriting ends on a table of any length', () => {

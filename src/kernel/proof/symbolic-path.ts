@@ -70,13 +70,13 @@ export interface PathOwner {
   readonly names: Map<Term, string>;
 }
 
-/** A wrap of a sum or product, as opposed to a field of a stored word. */
+/** A wrap of a sum, a product or a quotient, as opposed to a field of a stored word. */
 function isWrap(node: Node): boolean {
   const [dividend] = intArgs(node);
   return (
     (constantDivisor(node, 'mod') ?? 0n) >= 256n &&
     isNode(dividend) &&
-    (dividend.op === 'sum' || dividend.op === 'product')
+    (dividend.op === 'sum' || isNonlinear(dividend))
   );
 }
 

@@ -68,7 +68,7 @@ const NONLINEAR: readonly SolverAttempt[] = [
   ...nonlinear(300_000, 2),
 ];
 
-export type OwnMethod = 'byCases' | 'byPieces' | 'byDigits' | 'atBoundaries';
+export type OwnMethod = 'byCases' | 'crossMultiplied' | 'byPieces' | 'byDigits' | 'atBoundaries';
 
 /** Linear reasoning is slow on a goal this large, if it is a table. */
 const TABLE_SIZE = 100;
@@ -87,7 +87,10 @@ export function ownMethods(goal: Bool, ranges: Ranges, effort: Effort): OwnMetho
       : undefined;
   if (rows && rows.hi - rows.lo < TABLE_ROWS) return ['byPieces', 'byCases', ...testing];
   const scanning: OwnMethod[] = hasOneUnknown(goal) ? ['byPieces'] : [];
-  return ['byCases', ...testing, 'byDigits', ...scanning];
+  const multiplying: OwnMethod[] = visibleNodes([goal]).some(isNonlinear)
+    ? ['crossMultiplied']
+    : [];
+  return ['byCases', ...multiplying, ...testing, 'byDigits', ...scanning];
 }
 
 const isScan = (goal: Node): boolean => scansOneValue(goal) || hasLowestBit(goal);

@@ -31,15 +31,13 @@ export function slackOf(comparison: Bool): Int | undefined {
   return excess === undefined ? undefined : negate(excess);
 }
 
-/** The largest quotient of a product, or by a term, that is a factor in the polynomial. */
-function outermostQuotient(polynomial: Int): Node | undefined {
+/** The quotients of a product, or by a term, that are factors in the polynomial, largest first. */
+export function quotientsIn(polynomial: Int): Node[] {
   const isRounded = (node: Node): boolean =>
     (node.op === 'div' || node.op === 'quot') &&
     subterms([node], ({ op }) => op !== 'apply').some(isNonlinear);
-  return linear(polynomial)
-    .atoms.flatMap((atom) => factorise(atom).factors)
-    .filter(isRounded)
-    .sort((a, b) => b.size - a.size)[0];
+  const factors = linear(polynomial).atoms.flatMap((atom) => factorise(atom).factors);
+  return [...new Set(factors)].filter(isRounded).sort((a, b) => b.size - a.size);
 }
 
 /** The factor of the quotient in the polynomial, as far as it has been multiplied out. */
@@ -73,19 +71,26 @@ function worstBound(quotient: Node, weight: Int, known: Judgement): Int | undefi
 }
 
 /**
- * Whether the comparison follows from `n - d < d * (n / d) <= n` for its quotients, the outermost
- * first.
+ * A polynomial without the quotient that is at most the given one times the quotient's divisor,
+ * which is positive. It follows from `n - d < d * (n / d) <= n`.
  */
+export function cleared(polynomial: Int, quotient: Node, known: Judgement): Int | undefined {
+  const weight = weightOf(quotient, polynomial);
+  const bound = worstBound(quotient, weight, known);
+  if (bound === undefined) return undefined;
+  const rest = sub(polynomial, expand(mul(weight, quotient)));
+  return expand(add(mul(weight, bound), mul(rest, intArgs(quotient)[1])));
+}
+
+/** Whether the comparison follows once its quotients are cleared, the outermost first. */
 export function followsByRounding(comparison: Bool, known: Judgement): boolean {
   // At each turn, the first slack times `scale` is at least `slack`.
   let [slack, scale] = [expand(slackOf(comparison) ?? -1n), 1n as Int];
   for (let turn = 0; turn < MAX_QUOTIENTS; turn++) {
-    const quotient = outermostQuotient(slack);
-    const weight = quotient && weightOf(quotient, slack);
-    const bound = quotient && worstBound(quotient, weight!, known);
-    if (bound === undefined) return false;
-    const [rest, divisor] = [sub(slack, expand(mul(weight!, quotient!))), intArgs(quotient!)[1]];
-    [slack, scale] = [expand(add(mul(weight!, bound), mul(rest, divisor))), mul(scale, divisor)];
+    const quotient = quotientsIn(slack).at(0);
+    const next = quotient && cleared(slack, quotient, known);
+    if (next === undefined) return false;
+    [slack, scale] = [next, mul(scale, intArgs(quotient!)[1])];
     // A whole number above -1 is not negative.
     if (
       [ge(slack, 0n), gt(add(slack, expand(scale)), 0n)].some(

@@ -24,6 +24,7 @@ import { overBits } from './bit-sums.ts';
 import { encodeAsBitVectors, isBitwise } from './bit-vectors.ts';
 import { searchAtBoundaries } from './boundaries.ts';
 import { solveByCases } from './cases.ts';
+import { contradictsCrossMultiplied } from './cross-multiplied.ts';
 import { encodeAsIntegers, isNonlinear } from './integers.ts';
 import { overLimbs } from './limbs.ts';
 import { encodeLinearised } from './linearised.ts';
@@ -238,6 +239,14 @@ class Attempts {
     const candidate = answer.model.with(words.map(([word, sum]) => [word, answer.model.int(sum)]));
     const model = searchModel(candidate, [...conditions, goal], ranges, SEARCH_MOVES);
     return model && { kind: 'sat', model };
+  }
+
+  crossMultiplied(): Answer | undefined {
+    const { conditions, goal, ranges, simplify, restate = (same) => same } = this.problem;
+    const related = slices.connected(conditions, goal).map(restate);
+    return contradictsCrossMultiplied(related, goal, ranges, simplify)
+      ? { kind: 'unsat' }
+      : undefined;
   }
 
   atBoundaries(): Answer | undefined {
