@@ -1,7 +1,7 @@
 // Where the two cases of a branch meet again. Paths are merged there, but only in code whose paths
 // multiply.
 import { groupBy } from '../base/maps.ts';
-import { ConcretePath, type Machine, step } from '../kernel/evm/index.ts';
+import { ConcretePath, Frame, type Machine, step } from '../kernel/evm/index.ts';
 import type { Join } from '../kernel/proof/merge.ts';
 import { isConstant, type Model } from '../kernel/term/index.ts';
 
@@ -12,7 +12,7 @@ import { isConstant, type Model } from '../kernel/term/index.ts';
 const SPLITS_BEFORE_MERGING = 16;
 const MAX_PROBE_STEPS = 4000;
 
-interface Place extends Omit<Join, 'message'> {
+export interface Place extends Omit<Join, 'message'> {
   /** For each item of the stack, itself if it may be a return address. */
   readonly targets: readonly (bigint | undefined)[];
 }
@@ -23,6 +23,24 @@ const keyOf = ({ pc, height }: Omit<Join, 'message'>): string => `${pc} ${height
 const returnAlike = (a: Place, b: Place): boolean =>
   a.targets.every((target, i) => target === undefined || (b.targets[i] ?? target) === target);
 
+export function placeOf({ pc, stack, code }: Frame): Place {
+  const targets = stack.map((item) =>
+    isConstant(item) && item < code.knownEnd && code.isJumpTarget(item) ? item : undefined,
+  );
+  return { pc, height: stack.length, targets };
+}
+
+export function firstSharedPlace(
+  one: readonly Place[],
+  other: readonly Place[],
+): Omit<Join, 'message'> | undefined {
+  const passed = groupBy(one, keyOf);
+  const shared = other.find((place) =>
+    passed.get(keyOf(place))?.some((twin) => returnAlike(twin, place)),
+  );
+  return shared && { pc: shared.pc, height: shared.height };
+}
+
 /**
  * The places that a real run passes in this frame, until it comes back to where it is now: the
  * cases of a loop's test share none.
@@ -30,19 +48,12 @@ const returnAlike = (a: Place, b: Place): boolean =>
 function placesAhead(machine: Machine, model: Model): Place[] {
   const probe = machine.clone(new ConcretePath(model));
   const { message } = probe.frame!;
-  const place = (): Place => {
-    const { pc, stack, code } = probe.frame!;
-    const targets = stack.map((item) =>
-      isConstant(item) && item < code.knownEnd && code.isJumpTarget(item) ? item : undefined,
-    );
-    return { pc, height: stack.length, targets };
-  };
-  const [start, places] = [keyOf(place()), [] as Place[]];
+  const [start, places] = [keyOf(placeOf(probe.frame!)), [] as Place[]];
   try {
     for (let steps = 0; steps < MAX_PROBE_STEPS && !probe.outcome; steps++) {
       step(probe);
       if (probe.frame?.message !== message || probe.task) continue;
-      const here = place();
+      const here = placeOf(probe.frame!);
       if (keyOf(here) === start) break;
       places.push(here);
     }
@@ -79,12 +90,8 @@ export class JoinFinder {
       first &&
       second
     ) {
-      const [one, other] = [placesAhead(machine, first), placesAhead(machine, second)];
-      const passed = groupBy(one, keyOf);
-      const shared = other.find((place) =>
-        passed.get(keyOf(place))?.some((twin) => returnAlike(twin, place)),
-      );
-      if (shared) this.found.set(site, { pc: shared.pc, height: shared.height });
+      const shared = firstSharedPlace(placesAhead(machine, first), placesAhead(machine, second));
+      if (shared) this.found.set(site, shared);
     }
     const join = this.found.get(site);
     return join && { ...join, message: machine.frame!.message };

@@ -94,6 +94,7 @@ export function prove(
     merges: true,
     appliesClaims: true,
     hurriesSideGoals: true,
+    hidesDraws: true,
     hidesProducts: claim.hidesProducts ?? claim.dropsReverts,
   };
   return pursue(

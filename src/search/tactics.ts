@@ -10,12 +10,12 @@ import {
   Restart,
   type Tactics,
 } from '../kernel/proof/index.ts';
+import { earlyJoin } from './early-joins.ts';
 import { effortWithoutReverts } from './effort.ts';
 import { JoinFinder } from './joins.ts';
 import { shouldStop } from './loops/bounds.ts';
 import { LongLoops } from './loops/long-loops.ts';
 import { rationsFor } from './rations.ts';
-import { joinOfWideDivision } from './wide-division.ts';
 
 /**
  * After this many goals left open the verdict is settled, and a counterexample has become unlikely.
@@ -54,7 +54,7 @@ export function tacticsFor({
   const heuristicsFor = (claim: Claim, findings: Findings): Heuristics => {
     /** Places where one case of a split fails without splitting again. */
     const guards = new Set<string>();
-    const divisions = new Map<string, ReturnType<typeof joinOfWideDivision>>();
+    const earlyJoins = new Map<string, ReturnType<typeof earlyJoin>>();
     const joins = new JoinFinder(mergesEagerly);
     return {
       ...(claim.dropsReverts
@@ -70,10 +70,10 @@ export function tacticsFor({
       },
       conjecture: (loop, entry, setting) => longLoops.conjecture(loop, entry, setting),
       joinAfter(site, machine, models) {
-        if (!divisions.has(site) && merges && !findings.hasHiddenProducts)
-          divisions.set(site, joinOfWideDivision(machine, models));
-        const afterDivision = divisions.get(site);
-        if (afterDivision) return { ...afterDivision, message: machine.frame!.message };
+        if (!earlyJoins.has(site) && merges && !findings.hasHiddenProducts)
+          earlyJoins.set(site, earlyJoin(machine, models));
+        const early = earlyJoins.get(site);
+        if (early) return { ...early, message: machine.frame!.message };
         const isWorthMerging =
           merges &&
           !guards.has(site) &&

@@ -21,6 +21,7 @@ import type { Claim, Obligation, Stage } from './claim.ts';
 import type { Findings } from './findings.ts';
 import { type GoalOwner, Goals } from './goals.ts';
 import { type Heuristics, untrusted } from './heuristics.ts';
+import { hidingDraws } from './hidden-draws.ts';
 import { hidingProducts } from './hidden-products.ts';
 import { Knowledge, type Logic } from './knowledge.ts';
 import { conjecturedLoops } from './loop-conjectures.ts';
@@ -49,6 +50,8 @@ export interface Tactics {
   readonly appliesClaims?: boolean;
   readonly infersLoops?: boolean;
   readonly hidesProducts?: boolean;
+  /** Whether a merged value that hashes alone determine may be any value in its range. */
+  readonly hidesDraws?: boolean;
   /** Whether a fact that needs a side goal is done without, unless that is soon proved. */
   readonly hurriesSideGoals?: boolean;
   /**
@@ -162,6 +165,7 @@ class Explorer implements PathOwner, GoalOwner {
       hasStoppedLoop: false,
       hasMerged: false,
       hasHiddenProducts: false,
+      hasHiddenDraws: false,
       hasHurriedSideGoal: false,
       applied: [],
       metUnknownCode: false,
@@ -302,7 +306,10 @@ class Explorer implements PathOwner, GoalOwner {
   }
 
   private meet({ start, outer, arrivals }: Meeting): void {
-    const merged = mergeBranches(start, arrivals, this.path);
+    const standIn = this.options.hidesDraws
+      ? hidingDraws(() => (this.findings.hasHiddenDraws = true))
+      : undefined;
+    const merged = mergeBranches(start, arrivals, this.path, standIn);
     if (merged.length < arrivals.length) this.findings.hasMerged = true;
     for (const { machine, state, nodes } of merged) {
       this.path.state = state;

@@ -25,6 +25,7 @@ export interface Findings {
   readonly hasStoppedLoop: boolean;
   readonly hasMerged: boolean;
   readonly hasHiddenProducts: boolean;
+  readonly hasHiddenDraws: boolean;
   /** Whether it has gone on without a side goal that it only tried briefly. */
   readonly hasHurriedSideGoal: boolean;
   /** The proved claims that stood in for code. */
@@ -44,5 +45,7 @@ export interface Findings {
 export const isAbstracted = ({
   applied,
   hasHiddenProducts,
+  hasHiddenDraws,
   hasHurriedSideGoal,
-}: Findings): boolean => applied.length > 0 || hasHiddenProducts || hasHurriedSideGoal;
+}: Findings): boolean =>
+  applied.length > 0 || hasHiddenProducts || hasHiddenDraws || hasHurriedSideGoal;

@@ -20,6 +20,12 @@ import {
   implies,
   inRange,
   type Int,
+  isConstant,
+  chop,
+  indicator,
+  magnitude,
+  mul,
+  signed,
   isWithin,
   ite,
   linear,
@@ -104,7 +110,8 @@ function areAlike(
  * choice is also how a spec states it.
  */
 function either(condition: Bool, a: Int, b: Int): Int {
-  const shared = linear(a).atoms.filter((atom) => linear(b).atoms.includes(atom));
+  const differing = linear(sub(a, b)).atoms;
+  const shared = linear(a).atoms.filter((atom) => !differing.includes(atom));
   const tested = comparisonIn(condition);
   const isTested = (atom: Node): boolean =>
     tested !== undefined && linear(tested.form).atoms.includes(atom);
@@ -113,11 +120,29 @@ function either(condition: Bool, a: Int, b: Int): Int {
     : add(b, ite(condition, sub(a, b), 0n));
 }
 
+const simplifiedOn = ({ state }: Branch, word: Int): Int =>
+  state.knowledge.simplifier.simplify(word);
+
+/**
+ * Words that are at most one apart, as after a carry or a rounding, become what code without the
+ * jump computes.
+ */
+function stepBetween(condition: Bool, a: Int, b: Int): Int | undefined {
+  const step = signed(sub(a, b));
+  if (isConstant(a) || !isConstant(step) || magnitude(step) > 1n) return undefined;
+  const stepped = add(b, mul(step, indicator(condition)));
+  return sub(a, b) === step ? stepped : chop(stepped);
+}
+
+/** A term that allows the word `condition ? a : b` and maybe more, or nothing to keep it exact. */
+export type StandIn = (condition: Bool, a: Int, b: Int) => Int | undefined;
+
 function mergeTwo(
   start: Branch,
   first: Branch,
   second: Branch,
   path: SymbolicPath,
+  standIn: StandIn | undefined,
 ): Branch | undefined {
   const shared = first.state.cases.findIndex((condition, i) => condition !== second.state.cases[i]);
   if (shared < 0 || shared >= second.state.cases.length || !areAlike(start, first, second))
@@ -126,8 +151,15 @@ function mergeTwo(
   const [casesA, casesB] = branches.map(({ state }) => state.cases.slice(shared));
   const isFirst = casesA[0] === not(casesB[0]) ? casesA[0] : all(casesA);
   const words: Int[] = [];
-  const pick = (a: Int, b: Int): Int =>
-    a === b ? a : words[words.push(either(isFirst, a, b)) - 1];
+  const pick = (a: Int, b: Int): Int => {
+    if (a === b) return a;
+    const word =
+      stepBetween(isFirst, simplifiedOn(first, a), simplifiedOn(second, b)) ??
+      standIn?.(isFirst, a, b) ??
+      either(isFirst, a, b);
+    words.push(word);
+    return word;
+  };
   const [a, b] = branches.map(({ machine }) => machine.frame!);
   const memory = a.memory.mergedWith(b.memory, pick);
   if (!memory) return undefined;
@@ -162,7 +194,7 @@ function mergeTwo(
   path.assume(
     all([...common, own(factsA, isFirst), own(factsB, not(isFirst))]),
     PROVED.case,
-    first.state.knowledge.model,
+    first.state.knowledge.model ?? second.state.knowledge.model,
   );
   const machine = first.machine.clone(path);
   const frame = Object.assign(machine.frame!, {
@@ -216,13 +248,16 @@ export function mergeBranches(
   start: Branch,
   arrivals: readonly Branch[],
   path: SymbolicPath,
+  standIn?: StandIn,
 ): Branch[] {
   if (arrivals.length > MAX_MERGED) return [...arrivals];
   const merged: Branch[] = [];
   for (const arrival of arrivals) {
     const isMerged = merged.some((earlier, i) => {
       try {
-        return (merged[i] = mergeTwo(start, earlier, arrival, path) ?? earlier) !== earlier;
+        return (
+          (merged[i] = mergeTwo(start, earlier, arrival, path, standIn) ?? earlier) !== earlier
+        );
       } catch (error) {
         // One of the two may have turned out to be impossible. Left apart, each finds that out for
         // itself.

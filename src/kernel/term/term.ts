@@ -284,6 +284,15 @@ export function intern(
 export const variable = (name: string, range: Range = INTEGERS): Node =>
   intern('variable', [], NO_NUMBERS, { name, range });
 
+const named = new Map<number, Node[]>();
+
+/** Tells the node from all others and, unlike its `id`, is the same in each run. */
+export function uniqueName(node: Node): string {
+  const twins = named.get(node.hash) ?? [];
+  if (!twins.includes(node)) named.set(node.hash, [...twins, node]);
+  return `${node.hash}.${named.get(node.hash)!.indexOf(node)}`;
+}
+
 /** A Boolean variable. */
 export const flag = (name: string): Node =>
   intern('flag', [], NO_NUMBERS, { name, range: { lo: 0n, hi: 1n } });

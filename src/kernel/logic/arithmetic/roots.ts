@@ -28,6 +28,7 @@ import {
   pow,
   sub,
   type Symbol,
+  uniqueName,
   valueWith,
 } from '../../term/index.ts';
 import type { Procedure } from './procedure.ts';
@@ -90,9 +91,8 @@ const degrees = new Map<Symbol, bigint>();
 export function excessOf(iterate: Node, variable: Node, degree: bigint): Symbol {
   const known = excessSymbols.get(iterate);
   if (known) return known;
-  const twins = [...excessSymbols.keys()].filter(({ hash }) => hash === iterate.hash);
   const symbol: Symbol = {
-    name: `#excess.${iterate.hash}.${twins.length}`,
+    name: `#excess.${uniqueName(iterate)}`,
     label: '#excess',
     range: BITS,
     compute: ([radicand, value]) =>
