@@ -22,7 +22,7 @@ const CHANGES = new RegExp([WRITES, SENDS, LOGS].map(({ source }) => source).joi
 /** These only move what has been computed elsewhere. */
 const SHUFFLES = /^(DUP|SWAP|POP$|JUMP$|JUMPDEST$)/;
 const SUCCEEDS = /^(RETURN|STOP|SELFDESTRUCT)($|\.)/;
-const READS_OTHERS = /^(STATICCALL|DELEGATECALL)($|\.)/;
+const SENDS_WITHOUT_ETHER = /^(STATICCALL|DELEGATECALL)($|\.)/;
 
 interface Arithmetic {
   readonly sign: string;
@@ -47,7 +47,8 @@ const isRevert = ({ file, start }: Span): boolean =>
  * A replay shows what went wrong, and not where the fault is. So each kind of failure has its usual
  * suspect: for a revert the check that failed, for a wrong variable its last write, for a wrong
  * result the last thing computed. The fault is often in what was passed down to that line, so the
- * calls that lead to it are named too, and the functions that made its values. Each method gives nothing if the run has no such step.
+ * calls that lead to it are named too, and the functions that made its values. Each method gives
+ * nothing if the run has no such step.
  */
 export class Blame {
   private readonly trace: readonly TraceStep[];
@@ -159,7 +160,8 @@ export class Blame {
   private startOfFailure(end: number): number {
     const { message, operands } = this.trace[end];
     const sent = this.lastStep(
-      (step) => step.message === message && (SENDS.test(step.rule) || READS_OTHERS.test(step.rule)),
+      (step) =>
+        step.message === message && (SENDS.test(step.rule) || SENDS_WITHOUT_ETHER.test(step.rule)),
       end,
     );
     const inner = this.lastStep((step) => step.message.sender === message, end);
@@ -210,8 +212,8 @@ export class Blame {
   }
 
   /**
-   * For a statement about the state after some calls: the last call's revert, or else the write in
-   * the last call that writes to the slot that was read most recently since.
+   * For a statement about the state after some calls. Unless the last has reverted, this looks at
+   * the last that changed anything, for a write that a view call or the statement has read since.
    */
   brokenState(): Culprit | undefined {
     const { trace } = this;

@@ -8,6 +8,7 @@ import { load } from '../../src/index.ts';
 import { quickFix } from '../../src/lsp/quick-fix.ts';
 import { comment, identifier } from '../../src/tools/export/solidity.ts';
 import { folderWith, kact, kactJson } from '../command.ts';
+import { startEditor } from '../lsp/client.ts';
 
 const SHOP = `pragma solidity ^0.8.20;
 contract Shop {
@@ -32,6 +33,9 @@ contract Shop {
         return (type(uint256).max, type(int8).min, 1.5 ether, 2 days, address(0));
     }
     function height(Block calldata block) external pure returns (uint256) { return block.number; }
+    struct Card { uint128 points; uint120 visits; bool isGold; }
+    Card card;
+    function greet() external view { require(!(card.isGold && card.points > 1)); }
     function lucky(uint256 n) external pure returns (bool) { return sha256(abi.encode(n)) == bytes32(uint256(5)); }
     function exact() external view returns (bool) { return gasleft() == 12345; }
     function thrice(uint128 n) external pure returns (uint256 total) {
@@ -76,6 +80,7 @@ const SPECS = [
   ),
   behaviour('height', 'height((uint256 number) block)', FREE, 'returns block.number'),
   behaviour('late', 'late()', FREE),
+  behaviour('greet', 'greet()', FREE),
   buyWithout('paused'),
   buyWithout('range'),
   buyWithout('credit'),
@@ -136,6 +141,12 @@ test('a counterexample shows what the failing path read', () => {
   assert.ok(
     BigInt(closing) + BigInt(cap) >= 2n ** 256n || BigInt(TIME) > BigInt(closing) + BigInt(cap),
   );
+});
+
+test('the variables of one slot are each made small, and each named on its own in a mend', () => {
+  const { 'card.points': points, 'card.visits': visits } = givenIn('greet');
+  assert.equal([points, visits], ['2', '0']);
+  assert.is(resultOf('greet').mend, 'iff\n    not card.isGold or card.points <= 1');
 });
 
 test('an unexpected revert blames no `iff` line', () => {
@@ -228,6 +239,16 @@ test("the quick fix makes a spec that is proved, and SARIF's paths do not leave 
   );
   const uris = readFileSync(join(folder, 'out/found.sarif'), 'utf8').match(/(?<="uri": ")[^"]+/g);
   assert.equal([...new Set(uris)].sort(), ['src/Shop.sol', 'src/shop.act']);
+});
+
+test('an editor is offered the mend on the line that fails', async () => {
+  const spec = buyWithout('paused');
+  const editor = await startEditor(folderWith({ 'Shop.sol': SHOP, 'shop.act': spec }));
+  await editor.type('shop.act', spec);
+  await editor.diagnostics('shop.act', (all) => all.some(({ code }) => code === 'refuted'));
+  const [{ title }] = await editor.ask('codeAction', 'shop.act', '^behaviour');
+  editor.server.kill();
+  assert.is(title, 'Add to Shop.without-paused: iff not paused');
 });
 
 test('a packed slot is covered by a case that names all of its fields', () => {

@@ -7,6 +7,7 @@ import { Bytes } from '../../kernel/evm/index.ts';
 import {
   addAll,
   bitField,
+  type Bool,
   hasOp,
   type Int,
   isBinder,
@@ -14,10 +15,14 @@ import {
   isConstant,
   isNode,
   isUnknown,
+  le,
   linear,
+  lt,
   mod,
   mul,
   type Node,
+  ownRange,
+  sub,
   subterms,
   type Term,
   transformer,
@@ -51,6 +56,17 @@ const LONG_TERM = 32;
 /** The name of the getter that reads a slot that has none in the layout. */
 export type SlotNames = (slot: Int) => string | undefined;
 
+/** A test of a slot's top variable is a test of the whole word, in which the others do not matter. */
+function atMost(word: Int, limit: bigint): Bool {
+  const { atoms, coefficients } = linear(word);
+  const top = atoms.findIndex((atom, i) => {
+    const unit = coefficients[i];
+    const { lo, hi } = ownRange(sub(word, mul(unit, atom)));
+    return unit > 1n && (limit + 1n) % unit === 0n && lo >= 0n && hi < unit;
+  });
+  return top < 0 ? le(word, limit) : lt(atoms[top], (limit + 1n) / coefficients[top]);
+}
+
 export class Wording {
   private readonly plain = new PlainPath();
   private readonly variables = new Map<StateEntry, Node>();
@@ -59,7 +75,11 @@ export class Wording {
   /** Hashes of whole arguments. */
   private readonly digests = new Map<Term, string>();
   private readonly taken: Set<string>;
-  private readonly withVariables = transformer((node) => this.wordOf(node));
+  private readonly withVariables = transformer((node, image) =>
+    node.op === 'le'
+      ? atMost(image(node.args[0]) as Int, node.args[1] as bigint)
+      : this.wordOf(node),
+  );
   private readonly arrayReads: ReturnType<typeof nameStorage>;
 
   constructor(

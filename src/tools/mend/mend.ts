@@ -69,7 +69,7 @@ const distinct = (candidates: readonly Candidate[]): Candidate[] => [
 
 /**
  * The sets of lines to try, the smallest first: each line alone, then all of one case, and then the
- * lines of all cases. Those that narrow the behaviour come only where the others have failed.
+ * lines of all cases. At each size, those that narrow the behaviour come last.
  */
 function attempts(counterexample: Counterexample, cases: readonly DraftedCase[]): Candidate[][] {
   const { failure, calls } = counterexample;

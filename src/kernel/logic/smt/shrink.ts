@@ -1,12 +1,18 @@
 import {
   ADDRESSES,
+  asField,
   bitLength,
   type Bool,
   contains,
+  type Field,
+  hasOp,
+  isUnknown,
   magnitude,
   type Model,
   type Node,
   ownRange,
+  POW256,
+  subterms,
   unknownsOf,
 } from '../../term/index.ts';
 import { searchModel } from './search.ts';
@@ -23,6 +29,10 @@ function simplerValues(value: bigint): bigint[] {
     .filter((other) => other < magnitude(value))
     .map((other) => sign * other);
 }
+
+/** The variables in a slot are made simpler one by one, where the word as a whole cannot be. */
+const isOfPackedWord = ({ base, unit, span }: Field): boolean =>
+  hasOp(base, 'apply') && isUnknown(base) && (unit > 1n || span !== undefined);
 
 /** A model of the same conditions with values that are easier to read. */
 export function shrink(model: Model, conditions: readonly Bool[]): Model {
@@ -60,6 +70,12 @@ export function shrink(model: Model, conditions: readonly Bool[]): Model {
           (equalTo(unknown).length > 1 && attempt(equalTo(unknown), value)),
       );
     }
+  }
+  const parts = subterms(conditions).map(asField);
+  for (const { base, unit, span = POW256 } of parts.filter(isOfPackedWord)) {
+    const word = model.int(base);
+    const value = (word / unit) % span;
+    simplerValues(value).some((other) => attempt([base as Node], word + (other - value) * unit));
   }
   return model;
 }
