@@ -43,7 +43,7 @@ import {
 import type { LoopInvariant, Measure } from '../spec/behaviour.ts';
 import type { Context } from '../spec/context.ts';
 import type { Evaluator } from '../spec/evaluate.ts';
-import type { Local, StateExpr } from '../spec/expression.ts';
+import { type Expr, type Local, partsIn, type StateExpr } from '../spec/expression.ts';
 import { isDefined, type Reference } from '../spec/scope.ts';
 
 /**
@@ -129,6 +129,16 @@ export function requireDecrease(
 /** How a kind of spec reads the lines of a section, in a loop that it has entered as `entry`. */
 export type LoopReader = (loop: LoopInvariant, entry: Machine, now: Machine) => Evaluator;
 
+/** The numbers among the source's variables that a line speaks of. */
+const localsIn = (line: Expr, evaluator: Evaluator): Map<string, Int> =>
+  new Map(
+    partsIn([line]).flatMap((part) =>
+      part.kind === 'local' && (part.type.kind === 'uint' || part.type.kind === 'int')
+        ? [[part.name, evaluator.int(part)]]
+        : [],
+    ),
+  );
+
 function summaryOf(
   loop: LoopInvariant,
   reader: LoopReader,
@@ -145,6 +155,7 @@ function summaryOf(
           holds: and(isDefined(checks), value),
           statement: `\`${textOf(line.span)}\` holds`,
           span: line.span,
+          values: now === entry ? () => localsIn(line, evaluator) : undefined,
         };
       });
     },

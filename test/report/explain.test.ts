@@ -174,7 +174,7 @@ test('no mend is offered that leaves the spec false', () => {
 });
 
 for (const [name, reason] of Object.entries({
-  'at-entry': /false at entry/,
+  'at-entry': /false at entry, as with total = 0, i = 0/,
   'not-kept': /not kept, as with .*i = \d/,
   'too-weak': /too weak.*total = \d/,
   'no-fall': /does not fall/,

@@ -11,7 +11,7 @@ import {
   type Store,
   type World,
 } from '../evm/index.ts';
-import type { Bool, Node, SameSort, Term } from '../term/index.ts';
+import type { Bool, Int, Node, SameSort, Term } from '../term/index.ts';
 
 /** A call or a creation in a replay. */
 export interface TracedMessage {
@@ -54,6 +54,8 @@ export interface Obligation {
   readonly span?: Span;
   /** What it means if it has a model and yet no real run breaks the claim. */
   readonly whenFalse?: string;
+  /** Values to show in that case, which may be constants and so be gone from `holds`. */
+  readonly values?: () => ReadonlyMap<string, Int>;
   /** Set where failing means that the spec has no meaning, rather than that it is false. */
   readonly isDefinedness?: boolean;
   /** Called in a replay that broke it, where every term has a value. */

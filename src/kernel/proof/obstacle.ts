@@ -2,6 +2,7 @@
 import { isNonlinear } from '../logic/smt/index.ts';
 import {
   type Bool,
+  type Int,
   isNode,
   type Model,
   type Node,
@@ -30,7 +31,7 @@ const MEND_THE_LOOP = 'Correct the `loop` section, or add a line to it that rule
 
 /** For a goal that has a model, when no replay of the model breaks the claim. */
 export function obstacleTo(
-  { whenFalse }: Obligation,
+  { whenFalse, values }: Obligation,
   goal: Bool,
   given: readonly Bool[],
   model: Model,
@@ -40,11 +41,13 @@ export function obstacleTo(
   const terms = [goal, ...given];
   const unknowns = [...new Set(terms.flatMap(unknownsOf))].filter(({ op }) => op !== 'flag');
   // A goal that is plainly false is given the whole path, of which only the loop's values tell.
-  const values = (isNode(goal) ? unknowns : unknowns.filter(isOfLoop))
-    .filter((unknown) => !textOf(unknown).startsWith('#'))
+  const telling = (isNode(goal) ? unknowns : unknowns.filter(isOfLoop))
+    .map((unknown): [string, Int] => [textOf(unknown), unknown])
+    .filter(([name]) => !name.startsWith('#'));
+  const shown = [...new Map([...(values?.() ?? []), ...telling])]
     .slice(0, MAX_VALUES)
-    .map((unknown) => `${textOf(unknown)} = ${print(model.int(unknown))}`);
-  const example = values.length > 0 ? `, as with ${values.join(', ')}` : '';
+    .map(([name, value]) => `${name} = ${print(model.int(value))}`);
+  const example = shown.length > 0 ? `, as with ${shown.join(', ')}` : '';
   if (usesDefinedFunction(terms))
     return { why: 'it needs a fact about a function of the lemma files' };
   if (whenFalse) return { why: whenFalse + example, advice: MEND_THE_LOOP };
