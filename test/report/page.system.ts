@@ -247,7 +247,7 @@ inPage("an invariant's parts are a table of functions", async () => {
   await inDepot('never-ships');
   const rows = await textsOf('.parts tr');
   assert.ok(rows.some((row) => row.startsWith('proved open()')));
-  assert.ok(rows.some((row) => row.startsWith('unknown ship()')));
+  assert.ok(rows.some((row) => row.startsWith('refuted ship()')));
 });
 
 inPage(
