@@ -5,14 +5,7 @@ import type { Contract } from '../contract/contract.ts';
 import type { StateVariable } from '../contract/state-variables.ts';
 import { type Place, placeOf, readPlace, wholeSlot } from '../contract/storage-place.ts';
 import { fromWord, type Value } from '../contract/values.ts';
-import {
-  Bytes,
-  type Environment,
-  type Path,
-  unknownCodeSize,
-  type World,
-} from '../kernel/evm/index.ts';
-import { eq, type Int, ite } from '../kernel/term/index.ts';
+import { Bytes, codeSizeIn, type Environment, type Path, type World } from '../kernel/evm/index.ts';
 import type { DataType } from '../spec/data-types.ts';
 import { declaredIn, refuseUnknownType, unknownState } from '../spec/declared.ts';
 import { type Evaluator, meaningless, type StateView } from '../spec/evaluate.ts';
@@ -52,15 +45,6 @@ export const immutablePlace = ({
   type,
   steps: [name],
 });
-
-/** Unlike the EVM's own question, this does not split the path. */
-export function codeSizeIn({ accounts, unknownCode }: World, address: Int): Int {
-  const unknown = unknownCode === undefined ? 0n : unknownCodeSize(unknownCode, address);
-  return accounts.reduce<Int>(
-    (others, account) => ite(eq(address, account.address), account.code.size, others),
-    unknown,
-  );
-}
 
 export const cellOfVariable = (party: Party, found: StateVariable): Cell => ({
   party,

@@ -146,6 +146,15 @@ export function codeSizeAt(world: World, address: Int, path: Path): Int {
   return codeAt(world, address, path)?.size ?? unknownCodeSize(world.unknownCode!, address);
 }
 
+/** The same as one term, which does not split the path. */
+export function codeSizeIn({ accounts, unknownCode }: World, address: Int): Int {
+  const unknown = unknownCode === undefined ? 0n : unknownCodeSize(unknownCode, address);
+  return accounts.reduce<Int>(
+    (others, account) => ite(eq(address, account.address), account.code.size, others),
+    unknown,
+  );
+}
+
 /** Empty in the sense of EIP-161. */
 export function isEmptyAccount(world: World, address: Int, path: Path): Bool {
   const hasNoCode = eq(codeSizeAt(world, address, path), 0n);

@@ -4,7 +4,7 @@ import {
   attempted,
   Bytes,
   type Call,
-  codeSizeAt,
+  codeSizeIn,
   type Creation,
   type Effect,
   exhausted,
@@ -47,10 +47,10 @@ function mayBeCaught(message: Call | Creation, output: Bytes, machine: Machine):
   return status === undefined || status === 'success';
 }
 
-function usesGas(message: Call | Creation, { world, path, semantics }: Machine): Bool {
+function usesGas(message: Call | Creation, { world, semantics }: Machine): Bool {
   if (message.kind === 'create') return true;
   return or(
-    gt(codeSizeAt(world, message.codeAddress, path), 0n),
+    gt(codeSizeIn(world, message.codeAddress), 0n),
     semantics.isPrecompile(message.codeAddress),
   );
 }

@@ -3,6 +3,7 @@
 import {
   type Account,
   type Call,
+  codeSizeIn,
   type Extension,
   latestOf,
   Machine,
@@ -38,7 +39,6 @@ import {
   variable,
   WORDS,
 } from '../../kernel/term/index.ts';
-import { codeSizeIn } from '../cells.ts';
 
 const PREFIX = '#abstract ';
 const EXTCODESIZE = 0x3b;

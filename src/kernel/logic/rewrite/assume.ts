@@ -10,6 +10,7 @@ import {
   type Node,
   occursIn,
   type Range,
+  unknownsOf,
 } from '../../term/index.ts';
 import { boundsStatedBy, type Facts } from './facts.ts';
 import { Simplifier } from './simplifier.ts';
@@ -56,10 +57,15 @@ const isDisjunction = (literal: Node): boolean =>
 export function assume(simplifier: Simplifier, condition: Bool): Simplifier | undefined {
   const pending = [condition];
   let { facts } = simplifier;
-  let revisited = facts;
+  // What has been learnt of since the disjunctions were last looked at.
+  const news = new Set<Node>();
+  const isAffected = (disjunction: Node): boolean =>
+    unknownsOf(disjunction).some((unknown) => news.has(unknown));
   for (let taken = 0; taken < MAX_CONSEQUENCES; taken++) {
-    if (taken === pending.length && revisited !== facts)
-      pending.push(...(revisited = facts).recentDisjunctions);
+    if (taken === pending.length) {
+      pending.push(...facts.recentDisjunctions.filter(isAffected));
+      news.clear();
+    }
     if (taken === pending.length) break;
     const next = simplifier.simplify(pending[taken]);
     if (next === false) return undefined;
@@ -70,9 +76,10 @@ export function assume(simplifier: Simplifier, condition: Bool): Simplifier | un
       continue;
     }
     const earlier = facts;
-    const restate = (isAffected: (literal: Node) => boolean): unknown =>
-      pending.push(...[...earlier.known()].filter(isAffected).sort(compareNodes));
+    const restate = (mentions: (literal: Node) => boolean): unknown =>
+      pending.push(...[...earlier.known()].filter(mentions).sort(compareNodes));
     facts = facts.withLiteral(next);
+    for (const unknown of unknownsOf(next)) news.add(unknown);
     const stated = boundsStatedBy(next);
     if (stated) {
       const { form } = stated;
