@@ -61,7 +61,7 @@ class Tasks {
     return [...closure].slice(1);
   }
 
-  heading({ name, kind }: Pick<GoalSyntax, 'name'> & { readonly kind: string }): Omit<Task, 'run'> {
+  private heading({ name, kind }: GoalSyntax): Omit<Task, 'run'> {
     const { scene, context } = this.loaded;
     const title = nameOf(name.name, scene);
     return {
@@ -115,22 +115,12 @@ class Tasks {
 function tasksIn(loaded: LoadedConf, isWanted: (name: string) => boolean): Task[] {
   const { scene } = loaded;
   const tasks = new Tasks(loaded);
-  const isChosen = ({ name: { name } }: Pick<GoalSyntax, 'name'>): boolean =>
+  const isChosen = ({ name: { name } }: GoalSyntax): boolean =>
     loaded.isAsked(name) && isWanted(nameOf(name, scene));
   // A rule about an `optional` function that is absent, or about no method at all, is left out.
   const applies = (goal: GoalSyntax): boolean =>
     (tasks.scriptOf(goal) as Partial<Script>).parts?.length !== 0;
-  return [
-    ...scene.spec.goals
-      .filter(isChosen)
-      .filter(applies)
-      .map((goal) => tasks.taskOf(goal)),
-    ...scene.spec.missing.filter(isChosen).map((use) => ({
-      ...tasks.heading(use),
-      run: () =>
-        unknownBecause(new Unsupported(`the built-in rule \`${use.name.name}\``, use.span).message),
-    })),
-  ];
+  return scene.spec.goals.filter(isChosen).filter(applies).map((goal) => tasks.taskOf(goal));
 }
 
 export async function cvlTasks(

@@ -58,4 +58,10 @@ test('an imported spec is checked through one that imports it', async () => {
   assert.match(faults[0].message, 'expected uint256');
 });
 
+test('the built-in rules fail for just the functions at fault', () => {
+  const { results } = kactJson(['prove', join(import.meta.dirname, 'Till'), '--jobs', '1']);
+  const faults = results.map(({ parts }) => parts.filter(({ verdict }) => verdict !== 'proved').map(({ name, verdict }) => `${name} ${verdict}`));
+  assert.equal(faults, [['payEarly(address) refuted'], ['lend(address) refuted']]);
+});
+
 test.run();

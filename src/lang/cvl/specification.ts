@@ -10,10 +10,6 @@ export type GoalSyntax = ItemOf<'rule' | 'invariant'>;
 /** Reads the file that an `import` in another names. */
 export type Importer = (path: string, at: Span) => SourceFile;
 
-const BUILT_IN_RULES: Readonly<Record<string, string | undefined>> = {
-  sanity: 'rule sanity(method f, env e, calldataarg args) { f(e, args); satisfy true; }',
-};
-
 const keyOf = ({ pattern }: Preserved): string =>
   pattern ? textOf(pattern.span).replace(/\s+/g, ' ') : '';
 
@@ -37,8 +33,6 @@ export class Specification {
   readonly entries: readonly Entry[];
   /** The rules and invariants to be checked: its own, and those that it `use`s. */
   readonly goals: readonly GoalSyntax[];
-  /** The built-in rules that it uses and that kact lacks. */
-  readonly missing: readonly ItemOf<'use'>[];
   /** The names whose entries a `usum` adds up. */
   readonly unsignedSummands: ReadonlySet<string>;
   private readonly own: readonly Item[];
@@ -58,16 +52,10 @@ export class Specification {
       .filter((item) => !('isOverride' in item && item.isOverride) || this.own.includes(item));
     this.unsignedSummands = new Set(unsignedSummandsIn(this.items));
     this.entries = this.all('methods').flatMap(({ entries }) => entries);
-    const isMissing = (item: Item): item is ItemOf<'use'> =>
-      item.kind === 'use' && item.isBuiltIn && !BUILT_IN_RULES[item.name.name];
-    this.missing = this.own.filter(isMissing);
-    this.goals = this.own.flatMap((item) =>
-      item.kind === 'rule' || item.kind === 'invariant'
-        ? item
-        : item.kind === 'use' && !isMissing(item)
-          ? this.used(item)
-          : [],
-    );
+    this.goals = this.own.flatMap((item) => {
+      if (item.kind === 'use') return this.used(item);
+      return item.kind === 'rule' || item.kind === 'invariant' ? item : [];
+    });
     const twin = this.goals.find(
       ({ name }, i) => this.goals.findIndex((other) => other.name.name === name.name) < i,
     );
@@ -98,13 +86,14 @@ export class Specification {
     return checked ?? this.named('invariant', name).at(0);
   }
 
-  private used({ name, isBuiltIn, filters, preserved }: ItemOf<'use'>): GoalSyntax {
-    const known = isBuiltIn
-      ? (parseCvl(
-          { path: 'built-in rules', text: BUILT_IN_RULES[name.name]! },
-          false,
-        ) as GoalSyntax[])
-      : [...this.all('rule'), ...this.all('invariant')];
+  /** The same with further items, but for the same goals. */
+  with(items: readonly Item[]): Specification {
+    return Object.assign(Object.create(this) as Specification, { items: [...this.items, ...items] });
+  }
+
+  private used({ name, isBuiltIn, filters, preserved, span }: ItemOf<'use'>): GoalSyntax {
+    if (isBuiltIn) return { kind: 'rule', name, isBuiltIn, filters: filters ?? [], parameters: [], body: [], span };
+    const known = [...this.all('rule'), ...this.all('invariant')];
     const goal = known.find((other) => other.name.name === name.name);
     if (!goal)
       throw new InputError(

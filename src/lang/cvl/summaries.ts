@@ -9,16 +9,22 @@ import { MESSAGE } from '../../spec/script.ts';
 import { havocGhosts } from './axioms.ts';
 import { assumeLinks, type Link } from './links.ts';
 import { allOf, asData, asType, itemsOf, literal, variableNamed } from './meanings.ts';
-import type { Summary } from './syntax.ts';
+import type { Command, Summary } from './syntax.ts';
 import { BOOL, isWord } from './types.ts';
 import { Unsupported } from './unsupported.ts';
 import { typed, type Writer } from './writer.ts';
+
+export interface AroundUnknownCode {
+  readonly before: readonly Command[];
+  readonly after: readonly Command[];
+}
 
 /** What the summaries of one goal share. */
 export interface Surroundings {
   readonly links: readonly Link[];
   /** Gets a ghost for each value that stays the same from call to call. */
   readonly constants: Ghost[];
+  readonly around?: AroundUnknownCode;
   /** For a strong invariant: what is required before unknown code runs, and known after it. */
   readonly strong?: {
     readonly assert: readonly Statement[];
@@ -66,10 +72,12 @@ function mayRevert({ isInternal }: Summarised, span: Span, writer: Writer): void
 
 function havocState(
   scope: { only?: Expr; except?: Expr },
-  { links, strong }: Surroundings,
+  { links, strong, around }: Surroundings,
   span: Span,
   writer: Writer,
 ): void {
+  const watcher = writer.with({ names: new Map() });
+  watcher.run(around?.before ?? []);
   writer.write(...(strong?.assert ?? []), {
     kind: 'havocState',
     label: writer.fresh('#havoc'),
@@ -82,6 +90,7 @@ function havocState(
     writer,
   );
   assumeLinks(links, writer);
+  watcher.run(around?.after ?? []);
   // Code that runs in the caller's place is bound by nothing.
   writer.write(...((scope.only ? strong?.assert : strong?.assume) ?? []));
 }

@@ -211,6 +211,8 @@ export type Item = { readonly span: Span } & (
     })
   | (Callable & {
       readonly kind: 'rule';
+      /** Then only its name and its filters are given. */
+      readonly isBuiltIn?: boolean;
       readonly filters: readonly Filter[];
       readonly body: readonly Command[];
     })

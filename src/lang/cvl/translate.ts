@@ -4,6 +4,7 @@ import { asked, type Assumption } from '../../kernel/evm/index.ts';
 import { childrenOf, type Expr } from '../../spec/expression.ts';
 import { expressionsIn, type Ghost, type Statement, statementsIn } from '../../spec/protocol.ts';
 import type { Script } from '../../spec/script.ts';
+import { builtInRule } from './built-in-rules.ts';
 import { holds, TRANSLATOR } from './commands.ts';
 import { ghostOf, WIDE } from './ghosts.ts';
 import { triggersOf } from './hooks.ts';
@@ -14,6 +15,7 @@ import { declareAll, partsOfRule } from './parts.ts';
 import type { Scene } from './scene.ts';
 import { recovering, signers } from './signatures.ts';
 import type { GoalSyntax } from './specification.ts';
+import type { AroundUnknownCode } from './summaries.ts';
 import { Unsupported } from './unsupported.ts';
 import { IS_DEPLOYED, Writer } from './writer.ts';
 
@@ -76,8 +78,7 @@ function assumptionsOf(
   );
 }
 
-/** Throws `Unsupported` for what every part would need. */
-export function translate(goal: GoalSyntax, scene: Scene): Script {
+function scriptOf(goal: GoalSyntax, scene: Scene, around?: AroundUnknownCode): Script {
   const { spec, options, accounts, main } = scene;
   const { span } = goal;
   const writer = new Writer(scene, TRANSLATOR);
@@ -108,7 +109,7 @@ export function translate(goal: GoalSyntax, scene: Scene): Script {
       : undefined;
   const constants: Ghost[] = [];
   const handlers = allHandlers(
-    { links, constants, strong },
+    { links, constants, strong, around },
     span,
     writer.with({ names: new Map() }),
   );
@@ -149,4 +150,11 @@ export function translate(goal: GoalSyntax, scene: Scene): Script {
     needsWitness: options.checksVacuity,
     loopLimit: options.loopLimit,
   };
+}
+
+/** Throws `Unsupported` for what every part would need. */
+export function translate(goal: GoalSyntax, scene: Scene): Script {
+  if (goal.kind !== 'rule' || !goal.isBuiltIn) return scriptOf(goal, scene);
+  const builtIn = builtInRule(goal, scene);
+  return scriptOf(builtIn.rule, builtIn.scene, builtIn.around);
 }

@@ -142,7 +142,7 @@ function afterAccess(
     const { path, frame } = machine;
     const effect = effectOf(operands, machine);
     if (frame!.account !== party.index) return effect;
-    return watchedAt(path.simplify(operands[0]), watched, path)
+    return watchedAt(path.unwrapped(operands[0]), watched, path)
       .filter(({ when }) => path.decide(when))
       .reduce((known, place, i) => access(known, place, i, operands, machine), effect);
   };
