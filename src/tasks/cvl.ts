@@ -120,7 +120,10 @@ function tasksIn(loaded: LoadedConf, isWanted: (name: string) => boolean): Task[
   // A rule about an `optional` function that is absent, or about no method at all, is left out.
   const applies = (goal: GoalSyntax): boolean =>
     (tasks.scriptOf(goal) as Partial<Script>).parts?.length !== 0;
-  return scene.spec.goals.filter(isChosen).filter(applies).map((goal) => tasks.taskOf(goal));
+  return scene.spec.goals
+    .filter(isChosen)
+    .filter(applies)
+    .map((goal) => tasks.taskOf(goal));
 }
 
 export async function cvlTasks(

@@ -60,7 +60,11 @@ test('an imported spec is checked through one that imports it', async () => {
 
 test('the built-in rules fail for just the functions at fault', () => {
   const { results } = kactJson(['prove', join(import.meta.dirname, 'Till'), '--jobs', '1']);
-  const faults = results.map(({ parts }) => parts.filter(({ verdict }) => verdict !== 'proved').map(({ name, verdict }) => `${name} ${verdict}`));
+  const faults = results.map(({ parts }) =>
+    parts
+      .filter(({ verdict }) => verdict !== 'proved')
+      .map(({ name, verdict }) => `${name} ${verdict}`),
+  );
   assert.equal(faults, [['payEarly(address) refuted'], ['lend(address) refuted']]);
 });
 

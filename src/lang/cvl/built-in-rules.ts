@@ -20,7 +20,11 @@ interface Text {
 const ANY_CALL = '(method f, env e, calldataarg args)';
 
 /** A branch of `$look` that gives one result of a view as a number, or 2^256 if the view reverts. */
-function lookAt({ signature, name, inputs, outputs }: AbiFunction, position: number, span: Span): string {
+function lookAt(
+  { signature, name, inputs, outputs }: AbiFunction,
+  position: number,
+  span: Span,
+): string {
   const refuse = (): never => {
     throw new Unsupported(`\`viewReentrancy\` with the view \`${signature}\``, span);
   };

@@ -88,11 +88,22 @@ export class Specification {
 
   /** The same with further items, but for the same goals. */
   with(items: readonly Item[]): Specification {
-    return Object.assign(Object.create(this) as Specification, { items: [...this.items, ...items] });
+    return Object.assign(Object.create(this) as Specification, {
+      items: [...this.items, ...items],
+    });
   }
 
   private used({ name, isBuiltIn, filters, preserved, span }: ItemOf<'use'>): GoalSyntax {
-    if (isBuiltIn) return { kind: 'rule', name, isBuiltIn, filters: filters ?? [], parameters: [], body: [], span };
+    if (isBuiltIn)
+      return {
+        kind: 'rule',
+        name,
+        isBuiltIn,
+        filters: filters ?? [],
+        parameters: [],
+        body: [],
+        span,
+      };
     const known = [...this.all('rule'), ...this.all('invariant')];
     const goal = known.find((other) => other.name.name === name.name);
     if (!goal)
