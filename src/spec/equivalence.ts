@@ -10,6 +10,9 @@ export type Side = 0 | 1;
 
 export const SIDES: Pair<Side> = [0, 1];
 
+export const inOrder = <T>(side: Side, own: T, other: T): Pair<T> =>
+  side === 0 ? [own, other] : [other, own];
+
 export const otherSide = (side: Side): Side => (side === 0 ? 1 : 0);
 export const forBoth = <T>(make: (side: Side) => T): Pair<T> => [make(0), make(1)];
 

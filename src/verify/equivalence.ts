@@ -11,7 +11,7 @@ import {
   reported,
   UNEXPLORED,
 } from '../kernel/proof/index.ts';
-import { conditionsClaim, upgradeClaim } from '../lower/equivalence/claim.ts';
+import { conditionsClaim, steadinessClaim, upgradeClaim } from '../lower/equivalence/claim.ts';
 import { type LinkedEquivalence, SPACES } from '../lower/equivalence/linked.ts';
 import { matchLayouts } from '../lower/equivalence/pairing.ts';
 import { oddParts } from '../lower/equivalence/shapes.ts';
@@ -20,6 +20,12 @@ import { closureOf } from '../lower/protocol/plan.ts';
 import { prove } from '../search/index.ts';
 import { partsIn } from '../spec/expression.ts';
 import { compareAll, compareWhileAlike } from './compared-functions.ts';
+
+const unknownSince = (reason: string): Outcome => ({ verdict: 'unknown', reason, ...UNEXPLORED });
+
+/** A constructor assumes no line. */
+const needsSteadiness = ({ relations, entries }: LinkedEquivalence): boolean =>
+  relations.length > 0 && entries.some(({ name }) => name !== 'constructor');
 
 /** The parts of paired variables that have no counterpart. */
 const oddPartsOf = (equivalence: LinkedEquivalence): { name: string; isInBoth: boolean }[] =>
@@ -63,25 +69,25 @@ export function proveEquivalence(
   verdictOnly = false,
 ): Outcome {
   const [unproved] = [...invariants].filter(([, outcome]) => !isProved(outcome));
-  if (unproved)
-    return {
-      verdict: 'unknown',
-      reason: `${unproved[0]}, which it uses, is not proved`,
-      ...UNEXPLORED,
-    };
+  if (unproved) return unknownSince(`${unproved[0]}, which it uses, is not proved`);
   const unlike = oddPartsOf(equivalence).find(({ isInBoth }) => isInBoth);
   if (unlike)
-    return {
-      verdict: 'unknown',
-      reason: `\`${unlike.name}\` has another shape in the other contract; relate their parts under \`where\``,
-      ...UNEXPLORED,
-    };
+    return unknownSince(
+      `\`${unlike.name}\` has another shape in the other contract; relate their parts under \`where\``,
+    );
   const settings = budgeted(outer);
   const groundwork = [conditionsClaim, ...(equivalence.isUpgrade ? [upgradeClaim] : [])].map(
     (claim) => prove(claim(equivalence), settings),
   );
   const flaw = groundwork.find((outcome) => !isProved(outcome));
   if (flaw) return flaw;
+  const steadiness = needsSteadiness(equivalence)
+    ? [prove(steadinessClaim(equivalence), settings)]
+    : [];
+  if (!steadiness.every(isProved))
+    return unknownSince(
+      'could not show that the lines under `where` stay true between calls, as time passes and balances or other accounts change',
+    );
   const findings = (verdictOnly ? compareWhileAlike : compareAll)(equivalence, settings);
   const outcomes = findings.map(({ outcome }) => outcome);
   const functions = findings.map(({ name, outcome, ...more }): ComparedFunction => {
@@ -90,7 +96,7 @@ export function proveEquivalence(
   });
   const stated = equivalence.settings.flatMap(({ plan }) => closureOf(plan).flatMap(assumptionsOf));
   const whole = {
-    ...conjunction(outcomes, [...groundwork, ...invariants.values()], stated),
+    ...conjunction(outcomes, [...groundwork, ...steadiness, ...invariants.values()], stated),
     comparison: { ...matchingOf(equivalence), functions },
   };
   const worst =

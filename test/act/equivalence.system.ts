@@ -23,6 +23,14 @@ test('each function has a verdict, and those that agree their gas', () => {
   assert.ok(result.comparison.functions[0].gas.every((gas) => gas > 2100));
 });
 
+test('a getter that reads the time relates no variables', () => {
+  const { results } = kactJson(
+    ['equiv', 'Kept', 'Countdown'],
+    join(import.meta.dirname, 'equivalence'),
+  );
+  assert.equal([results[0].verdict, results[0].comparison.relations], ['refuted', []]);
+});
+
 // OpenZeppelin's tokens, built without the optimizer and through IR.
 const tokens = (extra = '') => `pragma solidity ^0.8.20;
 import "@openzeppelin/contracts/token/ERC721/ERC721.sol";

@@ -1,18 +1,28 @@
 // The claim that the calls of one function end alike. Each path runs one contract and then the other.
 import { formatValue } from '../../contract/values.ts';
-import { extend, latestOf, type Machine, type Path, STANDING } from '../../kernel/evm/index.ts';
+import { afterUnknownWrites } from '../../../rewrite-rules/evm/unknown-code.ts';
+import {
+  extend,
+  latestOf,
+  type Machine,
+  type Path,
+  STANDING,
+  withAccount,
+  type World,
+} from '../../kernel/evm/index.ts';
 import { type Claim, type ClaimPath, copyLoops, type Stage } from '../../kernel/proof/index.ts';
 import { all, eq, ne } from '../../kernel/term/index.ts';
-import { forBoth, otherSide, type Pair, type Side } from '../../spec/equivalence.ts';
+import { forBoth, inOrder, otherSide, type Pair, type Side } from '../../spec/equivalence.ts';
 import { claimStem } from '../../spec/goal.ts';
-import { oneOf } from '../protocol/state.ts';
+import { signatureOfEntry } from '../../spec/protocol.ts';
+import { laterBlock, oneOf } from '../protocol/state.ts';
 import { presentation } from '../protocol/story.ts';
 import type { SharedProducts } from './arithmetic.ts';
 import { type Likeness, requireAll } from './likeness.ts';
 import type { Entry, LinkedEquivalence } from './linked.ts';
 import { outgoingAlike, outgoingOf, outgoingRules } from './outgoing.ts';
 import { assumePayable, payableMemory } from './payable.ts';
-import type { Relation } from './relation.ts';
+import { Relation } from './relation.ts';
 import { continued, isPaused, type Rounds, type Visits } from './rounds.ts';
 import { type Start, startOf } from './start.ts';
 import { describeEnding, tellCalls } from './story.ts';
@@ -20,12 +30,14 @@ import { describeEnding, tellCalls } from './story.ts';
 export const claimName = (equivalence: LinkedEquivalence, { name }: Entry): string =>
   `${claimStem(equivalence)}_${name}`;
 
+const worldsOf = (machines: Pair<Machine>): Pair<World> => forBoth((side) => machines[side].world);
+
 function* effectsAlike(
   machines: Pair<Machine>,
   relation: Relation,
   path: Path,
 ): Generator<Likeness> {
-  const worlds = forBoth((side) => machines[side].world);
+  const worlds = worldsOf(machines);
   yield* outgoingAlike(machines, false, relation, path);
   yield* relation.statesAlike(worlds, path);
   yield* relation.logsAlike(worlds, path);
@@ -50,7 +62,7 @@ function immutablesAlike(
 function* endsAlike(
   ends: Pair<Machine>,
   entry: Entry,
-  relation: Relation,
+  { relation, machines }: Start,
   path: Path,
 ): Generator<Likeness> {
   const { equivalence } = relation;
@@ -66,7 +78,10 @@ function* endsAlike(
     const statement = `both ${succeeds ? 'return' : 'revert with'} the same data`;
     yield { holds: true, data: [first.output, second.output], statement, shown };
   }
-  yield* succeeds ? effectsAlike(ends, relation, path) : outgoingAlike(ends, true, relation, path);
+  if (!succeeds) return yield* outgoingAlike(ends, true, relation, path);
+  yield* effectsAlike(ends, relation, path);
+  const before = entry.name === 'constructor' ? undefined : worldsOf(machines);
+  yield* relation.outlastsTransaction(before, worldsOf(ends), path);
 }
 
 /** What stands in for running code in full. Without `rounds`, loops are unrolled. */
@@ -141,7 +156,7 @@ class Turns {
         if (skipsFailedCallers && hasFailed && side === 0 && outgoingOf(end).length > 0)
           return undefined;
         if (hasFailed) assumePayable(end, later);
-        return then(side === 0 ? [end, other] : [other, end], later);
+        return then(inOrder(side, end, other), later);
       },
     };
   }
@@ -158,7 +173,7 @@ export function equivalenceClaim(
     hidesProducts: means.products === undefined,
     start(path) {
       const start = startOf(equivalence, entry, path, { isSample: means.isSample });
-      const { relation, machines, encoded } = start;
+      const { machines, encoded } = start;
       path.relyOn(STANDING.gas);
       path.relyOn(STANDING.depth);
       const turns = new Turns(start, path.isReplay ? {} : means, (ends, later) => {
@@ -169,7 +184,7 @@ export function equivalenceClaim(
           forBoth((side) => ends[side].outcome!),
           later,
         );
-        requireAll(endsAlike(ends, entry, relation, later), equivalence, later);
+        requireAll(endsAlike(ends, entry, start, later), equivalence, later);
       });
       return turns.both(machines, new Map(), path);
     },
@@ -205,8 +220,33 @@ export const upgradeClaim = (equivalence: LinkedEquivalence): Claim => ({
   start(path) {
     const entry = oneOf(equivalence.entries, 'entry', path);
     const { relation, machines } = startOf(equivalence, entry, path, { sharesStorage: true });
-    const worlds = forBoth((side) => machines[side].world);
-    requireAll(relation.takenOver(worlds, path), equivalence, path);
+    requireAll(relation.takenOver(worldsOf(machines), path), equivalence, path);
+    return undefined;
+  },
+});
+
+/**
+ * That the lines rest on nothing that changes from one call to the next: the block, other accounts,
+ * or a balance, which has already changed when a call with value begins.
+ */
+export const steadinessClaim = (equivalence: LinkedEquivalence): Claim => ({
+  ...presentation(equivalence.settings[0]),
+  title: `${claimStem(equivalence)}_between_calls`,
+  start(path) {
+    const anyCall = { name: signatureOfEntry(undefined) };
+    const { relation, machines } = startOf({ ...equivalence, premises: [] }, anyCall, path);
+    const worlds = forBoth((side) => {
+      const { world } = machines[side];
+      return withAccount(afterUnknownWrites(world, ' later'), 0, world.accounts[0]);
+    });
+    const environment = laterBlock(
+      relation.start.environment,
+      'later',
+      equivalence.settings[0],
+      path,
+    );
+    const later = new Relation(equivalence, { ...relation.start, environment });
+    requireAll(later.statedIn(worlds, path), equivalence, path);
     return undefined;
   },
 });

@@ -50,7 +50,7 @@ function storedCase(result: Int): Int {
   return stored.length === 1 ? storedCase(stored[0]) : result;
 }
 
-/** What the function gives, if that is a number from one slot. */
+/** What the function gives, if that comes from one slot and from nothing else that can change. */
 function storedResult(
   abi: AbiFunction,
   keys: readonly Node[],
@@ -79,7 +79,11 @@ function storedResult(
   try {
     const { value } = runView(call, state, semanticsFor(settings[side]), path);
     const stored = value === undefined ? 0n : storedCase(value as Int);
-    return readsIn(stored).length === 1 ? stored : undefined;
+    const [reads, fixed] = [readsIn(stored), [...keys, ACCT_ID]];
+    const isSteady = unknownsOf(stored).every(
+      (part) => reads.includes(part) || fixed.includes(part),
+    );
+    return reads.length === 1 && isSteady ? stored : undefined;
   } catch (error) {
     if (error instanceof Stuck) return undefined;
     throw error;

@@ -25,8 +25,8 @@ import {
   ne,
   not,
 } from '../../kernel/term/index.ts';
-import { forBoth, type Pair, type Side } from '../../spec/equivalence.ts';
-import { isReplay } from '../protocol/logic.ts';
+import { forBoth, inOrder, type Pair, type Side } from '../../spec/equivalence.ts';
+import { grant, isReplay } from '../protocol/logic.ts';
 import { SPACES } from './linked.ts';
 import { during, isShown, type Likeness, listsAlike } from './likeness.ts';
 import type { Relation } from './relation.ts';
@@ -145,12 +145,11 @@ function following(
   const logs = after.logs === before.logs ? world.logs : after.logs;
   const followed = { ...after, accounts: after.accounts.with(0, own), logs };
   if (relation.equivalence.isNarrowed) path.relyOn(SAME_ANSWERS);
-  if (changed.length > 0)
-    relation.assumeLines(
-      side === 0 ? [followed, after] : [after, followed],
-      path,
-      PROVED.induction,
-    );
+  if (changed.length === 0) return followed;
+  const [earlier, later] = [inOrder(side, world, before), inOrder(side, followed, after)];
+  relation.assumeLines(later, path, PROVED.induction);
+  for (const { holds } of relation.outlastsTransaction(earlier, later, path))
+    grant(holds, path, PROVED.induction);
   return followed;
 }
 
@@ -169,7 +168,7 @@ export function outgoingRules(side: Side, other: Machine, relation: Relation): E
     const wereAlike = outgoingOf(machine).every(
       ({ likeness }, i) => likeness ?? outgoingOf(other)[i]?.likeness,
     );
-    const calls = side === 0 ? ([own, theirs] as const) : ([theirs, own] as const);
+    const calls = inOrder(side, own, theirs);
     const isAlike = (likeness: Likeness): boolean => isShown(likeness, path);
     return wereAlike && callsAlike(calls, relation, path).every(isAlike) ? 'shown' : undefined;
   };

@@ -8,11 +8,14 @@ import {
   type Account,
   type Log,
   type Logs,
+  mayRun,
   NONE_OPEN,
   type Path,
+  READS_TRANSIENT,
   type Reason,
   Store,
   Stuck,
+  withAccount,
   type World,
 } from '../../kernel/evm/index.ts';
 import { all, and, type Bool, eq, implies, type Int } from '../../kernel/term/index.ts';
@@ -60,7 +63,7 @@ export class Relation {
   constructor(
     readonly equivalence: LinkedEquivalence,
     /** The accounts and the block, which the two have in common but for the first account's code. */
-    private readonly start: Pick<State, 'parties' | 'environment'>,
+    readonly start: Pick<State, 'parties' | 'environment'>,
   ) {
     this.layouts = {
       storage: matchLayouts(equivalence, 'storage'),
@@ -115,18 +118,40 @@ export class Relation {
     return new Evaluator(withAddresses, path, new Outlook(settings[0].context.functions, view));
   }
 
+  /** The lines under `where`, and those for the numbers that the two keep in different ways. */
+  statedIn(worlds: Pair<World>, path: Path): Likeness[] {
+    return this.lines.map((line) => {
+      const { value, checks } = this.evaluator(worlds, path).isolated((own) => own.bool(line));
+      const span = line.span.file.path ? line.span : undefined;
+      return { holds: and(isDefined(checks), value), statement: spelled(line), span };
+    });
+  }
+
   private linesIn(worlds: Pair<World>, path: Path): Likeness[] {
     const stores = forBoth((side) => worlds[side].accounts[0].storage);
     const ofGetters = this.equivalence.getters.map((getter) => ({
       holds: keepAlike(getter, stores, path),
       statement: getter.statement,
     }));
-    const ofLines = this.lines.map((line) => {
-      const { value, checks } = this.evaluator(worlds, path).isolated((own) => own.bool(line));
-      const span = line.span.file.path ? line.span : undefined;
-      return { holds: and(isDefined(checks), value), statement: spelled(line), span };
-    });
-    return [...ofLines, ...ofGetters];
+    return [...this.statedIn(worlds, path), ...ofGetters];
+  }
+
+  /**
+   * That the lines hold once transient storage is cleared, if they did so `before`. In the middle
+   * of a transaction they need not, as while a lock is held. A constructor has no `before`.
+   */
+  outlastsTransaction(before: Pair<World> | undefined, after: Pair<World>, path: Path): Likeness[] {
+    if (!after.some(({ accounts }) => mayRun(accounts[0].code.opcodes, READS_TRANSIENT))) return [];
+    const onceCleared = (worlds: Pair<World>): Likeness[] =>
+      this.statedIn(
+        forBoth((side) => withAccount(worlds[side], 0, { transient: Store.zeros })),
+        path,
+      );
+    const didHold = !before || all(onceCleared(before).map(({ holds }) => holds));
+    return during('when the transaction has ended', onceCleared(after)).map((line) => ({
+      ...line,
+      holds: implies(didHold, line.holds),
+    }));
   }
 
   assumeLines(worlds: Pair<World>, path: Path, reason: Reason): void {
