@@ -205,6 +205,21 @@ for (const [from, to, problem] of [
     ));
 }
 
+test('an argument that is the called contract has its balance from before the call', async () => {
+  const problemsWith = (returned) =>
+    problemsOf({
+      'a.act': `contract Till constructor() creates uint8 n := 0
+        transition held(address<Till> till) payable : uint256
+        iff address(till) == THIS inRange(uint256, BALANCE + CALLVALUE)
+        updates BALANCE := BALANCE + CALLVALUE returns till.BALANCE`,
+      'a.sol': `contract Till { uint8 n;
+        function held(address till) external payable returns (uint) { require(till == address(this)); return ${returned}; }
+      }`,
+    });
+  assert.is(await problemsWith('till.balance - msg.value'), '');
+  assert.match(await problemsWith('till.balance'), /^Till.held refuted/);
+});
+
 test('a list of sources joins files', async () => {
   const source = { source: 'code/Shelf.sol' };
   const files = {

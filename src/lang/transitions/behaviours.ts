@@ -97,6 +97,7 @@ class CodeWorld implements World {
   constructor(
     readonly specs: Specs,
     private readonly context: Context,
+    private readonly called: ContractSpec,
   ) {}
 
   environment(word: string, span: Span): Expr {
@@ -116,13 +117,13 @@ class CodeWorld implements World {
       const path = [nameInCode(spec, { name, span }, contractNamed(spec.name, this.context))];
       return { kind: 'declared', account: accountOf(account), path, span };
     }
-    // The code finds the call's value credited already.
-    const balance = factOf('balance', account);
-    if (account.name !== 'THIS') return balance;
-    return builderAt(span)(
-      'number',
-      builderAt(span)('-', balance, this.environment('CALLVALUE', span)),
-    );
+    // The code finds the call's value credited already, and an argument may be the called account.
+    const [balance, apply] = [factOf('balance', account), builderAt(span)];
+    if (spec !== this.called) return balance;
+    const unpaid = apply('number', apply('-', balance, this.environment('CALLVALUE', span)));
+    if (account.name === 'THIS') return unpaid;
+    const condition = apply('==', account.address, this.environment('THIS', span));
+    return { kind: 'conditional', condition, ifTrue: unpaid, ifFalse: balance, span };
   }
 
   newAddress(creator: Instance, count: number, span: Span): Expr {
@@ -274,7 +275,7 @@ export function behavioursOf(
 ): Behaviour[] {
   const { span, output } = action;
   refuseReserved(action.inputs, [...Object.values(MESSAGE), ...Object.values(BLOCK)]);
-  const [world, apply] = [new CodeWorld(specs, context), builderAt(span)];
+  const [world, apply] = [new CodeWorld(specs, context, spec), builderAt(span)];
   const address = world.environment('THIS', span);
   const self =
     action.kind === 'constructor'
