@@ -39,6 +39,11 @@ function withLength(most: bigint, name: string, element: StorageType, count: big
   return { ...struct, indexed: struct.members[1] };
 }
 
+const COMMENT_OR_STRING = /#.*|("""|'''|"|')(?:\\[^]|[^\\])*?\1/g;
+
+/** Comments and strings may look like declarations. */
+const codeOf = (source: string): string => source.replace(COMMENT_OR_STRING, '');
+
 /** A layout names a type without its module, so the source's own is meant only if it uses no namesake. */
 const isOwnName = (name: string, source: string): boolean =>
   /^\w+$/.test(name) &&
@@ -47,17 +52,17 @@ const isOwnName = (name: string, source: string): boolean =>
 /** The fields of a struct that the source declares, each as it is written. */
 function declaredFields(name: string, source: string): string[][] | undefined {
   const body = new RegExp(
-    String.raw`^struct ${name}\s*:.*\n((?:(?:[ \t#].*)?\r?(?:\n|$))+)`,
+    String.raw`^struct ${name}\s*:.*\n((?:(?:[ \t].*)?\r?(?:\n|$))+)`,
     'm',
   ).exec(source)?.[1];
-  const lines = body?.replace(/#.*/g, '').matchAll(/^\s+(\w+)\s*:\s*(.*\S)/gm);
+  const lines = body?.matchAll(/^\s+(\w+)\s*:\s*(.*\S)/gm);
   return lines && [...lines].map(([, field, type]) => [field, type]);
 }
 
 /** A size is a number, or in a struct's own text a constant that is one. */
 function sizeOf(text: string, source: string): bigint | undefined {
   const constant = /^\w+$/.test(text)
-    ? new RegExp(String.raw`^${text}\s*:.*=\s*(\d+)\s*(?:#.*)?$`, 'm').exec(source)?.[1]
+    ? new RegExp(String.raw`^${text}\s*:.*=\s*(\d+)\s*$`, 'm').exec(source)?.[1]
     : undefined;
   return /^\d+$/.test(constant ?? text) ? BigInt(constant ?? text) : undefined;
 }
@@ -108,6 +113,12 @@ function typeNamed(spelled: string, source: string): StorageType | undefined {
 
 const unknownType = (name: string): ValueType => ({ ...UINT256, standsFor: name });
 
+/** Whether the type is or leads to one that may take more slots than the one that it is given. */
+export const hasUnknownSize = (type: StorageType): boolean =>
+  type.kind === 'mapping'
+    ? hasUnknownSize(type.value)
+    : isValueType(type) && type.standsFor !== undefined;
+
 interface Variable {
   readonly name: string;
   readonly entry: Datum;
@@ -126,7 +137,7 @@ function variablesIn(layout: Datum | undefined, source: string): Variable[] {
 
 /** `ownSource` is the contract's text, which alone tells what its structs hold. It may be empty. */
 export function vyperFields(layout: Datum | undefined, ownSource: string): StorageField[] {
-  return variablesIn(layout, ownSource).map(({ name, entry, source }) => {
+  return variablesIn(layout, codeOf(ownSource)).map(({ name, entry, source }) => {
     const text = entry.get('type').string();
     const type =
       text === 'nonreentrant lock' ? UINT256 : (typeNamed(text, source) ?? unknownType(text));
@@ -140,7 +151,7 @@ export function vyperImmutables(
   codeLength: number,
   ownSource: string,
 ): Immutable[] {
-  return variablesIn(layout, ownSource).flatMap(({ name, entry, source }) => {
+  return variablesIn(layout, codeOf(ownSource)).flatMap(({ name, entry, source }) => {
     const [start, words] = [
       codeLength + entry.get('offset').count(),
       entry.get('length').count() / 32,

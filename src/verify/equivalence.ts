@@ -2,6 +2,8 @@
 import type { ComparedFunction, Comparison } from '../base/result.ts';
 import { spelled } from '../base/span.ts';
 import { identityOf } from '../contract/build-identity.ts';
+import type { StorageField } from '../contract/contract.ts';
+import { hasUnknownSize } from '../contract/vyper-layout.ts';
 import {
   budgeted,
   conjunction,
@@ -35,6 +37,14 @@ const oddPartsOf = (equivalence: LinkedEquivalence): { name: string; isInBoth: b
       isInBoth: side === undefined,
     })),
   );
+
+/** A variable of Vyper's that has to be told from its neighbours, and whose type is not known. */
+const unsizedVariableOf = (equivalence: LinkedEquivalence): StorageField | undefined =>
+  SPACES.flatMap((space) =>
+    matchLayouts(equivalence, space).loose.flatMap((fields, side) =>
+      equivalence.contracts[side].vyperVersion ? fields : [],
+    ),
+  ).find(({ type }) => hasUnknownSize(type));
 
 function matchingOf(equivalence: LinkedEquivalence): Omit<Comparison, 'functions'> {
   const { names, relations, getters, contracts, isUpgrade, settings } = equivalence;
@@ -74,6 +84,11 @@ export function proveEquivalence(
   if (unlike)
     return unknownSince(
       `\`${unlike.name}\` has another shape in the other contract; relate their parts under \`where\``,
+    );
+  const unsized = unsizedVariableOf(equivalence);
+  if (unsized)
+    return unknownSince(
+      `kact cannot tell which slots \`${unsized.name}\` takes, so both must have it in the same place`,
     );
   const settings = budgeted(outer);
   const groundwork = [conditionsClaim, ...(equivalence.isUpgrade ? [upgradeClaim] : [])].map(

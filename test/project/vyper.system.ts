@@ -119,6 +119,28 @@ test('the two tokens are equivalent until one reverts with a reason', () => {
   );
 });
 
+test('variables whose slots or widths do not compare leave an equivalence unknown', () => {
+  const rows = (first, second) => `N: constant(uint256) = 1 + 1
+struct Row:
+    cells: uint256[N]
+${first}: Row
+${second}: Row
+@external
+def get() -> uint256:
+    return self.${first}.cells[1]
+`;
+  const root = folderWith({
+    'Rows.vy': rows('a', 'b'),
+    'Swapped.vy': rows('b', 'a'),
+    'Tag.vy': 'tag: public(bytes4)\n',
+    'Label.sol': 'contract Label { bytes4 public tag; }',
+    'a.act': 'equivalence e of Rows and Swapped\nequivalence e of Tag and Label\n',
+  });
+  const [swapped, tag] = kactJson(['prove', '--jobs', '1'], root).results;
+  assert.match(swapped.reason, /which slots `a` takes/);
+  assert.match(tag.reason, /another shape/);
+});
+
 test("the compiler's complaint is located", () => {
   const { status, stderr } = kact(
     ['prove', 'Bad.vy'],

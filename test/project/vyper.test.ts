@@ -38,6 +38,25 @@ test('a layout of 0.4 has modules, and its structs are read from the source', ()
   );
 });
 
+test('a comment or a docstring declares nothing', () => {
+  const source = `"""
+struct Row:
+    last: uint256
+"""
+N: constant(uint256) = 2  # it's no longer N = 1
+struct Row:
+    cells: uint256[N]
+# The row's end.
+    last: uint256
+`;
+  const layout = parseJson({ path: 'a.json', text: '{ "row": { "type": "Row", "slot": 0 } }' });
+  const [{ type }] = vyperFields(layout, source);
+  assert.equal(
+    type.members.map(({ name, slot }) => `${name} ${slot}`),
+    ['cells 0', 'last 2'],
+  );
+});
+
 const SPEC = (stored) =>
   `behaviour set of Box\ninterface set(uint256 x)\nstorage\n    held[CALLER_ID] |-> _ => ${stored}\n`;
 

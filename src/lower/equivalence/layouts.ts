@@ -99,7 +99,7 @@ function numberAt(place: Place): NumberPlace | undefined {
  * slot 1, so that both runs compute with the same terms.
  */
 export class LayoutMatch {
-  private readonly loose: Pair<readonly StorageField[]>;
+  readonly loose: Pair<readonly StorageField[]>;
   private readonly partners = new Map<StorageField, StorageField>();
   /** Each storage that was made to agree with another. */
   private readonly mirrors: Pair<Store>[] = [];

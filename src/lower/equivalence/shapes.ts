@@ -22,6 +22,8 @@ export function oddParts(
   const within = (step: string, parts: Pair<StorageType>): OddPart[] =>
     oddParts(parts, way + step, [...outer, types]);
   const isSeen = outer.some(([first, second]) => first === a && second === b);
+  // Byte arrays grow at their low end, so those of two widths do not compare as numbers.
+  if (a.kind === 'fixedBytes' && b.kind === 'fixedBytes' && a.bits !== b.bits) return [{ way }];
   if (isSeen || types.every(isValueType) || types.every(isText)) return [];
   if (a.kind === 'mapping' && b.kind === 'mapping' && dequal(a.key, b.key))
     return within('[]', [a.value, b.value]);
