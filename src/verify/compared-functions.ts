@@ -27,7 +27,7 @@ type Budgeted = ReturnType<typeof budgeted>;
 const GAS_SECONDS = 1;
 const FIRST_TRY_SECONDS = 4;
 
-function proveEntry(equivalence: LinkedEquivalence, entry: Entry, settings: Budgeted): Outcome {
+function proveFromMatch(equivalence: LinkedEquivalence, entry: Entry, settings: Budgeted): Outcome {
   const [rounds, products] = [new Rounds(), new SharedProducts()];
   const claimWith = (means: Means): Claim => equivalenceClaim(equivalence, entry, means);
   const offers: Offers = {
@@ -52,6 +52,20 @@ function proveEntry(equivalence: LinkedEquivalence, entry: Entry, settings: Budg
     },
   };
   return pursue(offers, settings).outcome;
+}
+
+/**
+ * States that match may differ where a variable has no partner. An upgrade finds the very same
+ * storage, so only a difference that starts from there counts.
+ */
+function proveEntry(equivalence: LinkedEquivalence, entry: Entry, settings: Budgeted): Outcome {
+  const outcome = proveFromMatch(equivalence, entry, settings);
+  if (!outcome.counterexample || !equivalence.isUpgrade) return outcome;
+  const inPlace = proveFromMatch({ ...equivalence, sharesStorage: true }, entry, settings);
+  if (!isProved(inPlace)) return inPlace;
+  const reason =
+    'they agree right after the upgrade, but a variable without a partner may part them later; relate it under `where`';
+  return { verdict: 'unknown', reason, ...UNEXPLORED };
 }
 
 function gasOf(

@@ -17,6 +17,17 @@ test('--upgrade needs no proxy', () => {
   assert.equal([result.verdict, result.comparison.storage], ['refuted', 'in place']);
 });
 
+test('only a difference from the very same storage refutes an upgrade', () => {
+  const root = folderWith({
+    'A.sol': `contract Named { uint x; function get() external view returns (uint) { return x; } }
+    contract Retyped { bytes32 y; function get() external view returns (uint) { return uint(y); } }
+    contract Halved { uint128 y; function get() external view returns (uint) { return y; } }`,
+  });
+  const verdictOf = (name) =>
+    kactJson(['equiv', 'Named', name, '--upgrade'], root).results[0].verdict;
+  assert.equal(['Retyped', 'Halved'].map(verdictOf), ['unknown', 'refuted']);
+});
+
 test('what an upgrade cannot mean is bad input', () => {
   const root = folderWith({
     'Versions.sol': readFileSync(join(folder, 'Versions.sol'), 'utf8'),

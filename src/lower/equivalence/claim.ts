@@ -219,7 +219,7 @@ export const upgradeClaim = (equivalence: LinkedEquivalence): Claim => ({
   title: `${claimStem(equivalence)}_upgrade`,
   start(path) {
     const entry = oneOf(equivalence.entries, 'entry', path);
-    const { relation, machines } = startOf(equivalence, entry, path, { sharesStorage: true });
+    const { relation, machines } = startOf({ ...equivalence, sharesStorage: true }, entry, path);
     requireAll(relation.takenOver(worldsOf(machines), path), equivalence, path);
     return undefined;
   },

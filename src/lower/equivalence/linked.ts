@@ -32,6 +32,8 @@ export interface LinkedEquivalence extends Omit<Equivalence, 'sides' | 'entries'
   readonly getters: readonly Getter[];
   /** Set to ask whether anything else differs. */
   readonly ignoresRevertData?: boolean;
+  /** Set for the very same storage in both, which is not taken to match. */
+  readonly sharesStorage?: boolean;
   /** Whether it leaves out some calls or states. */
   readonly isNarrowed: boolean;
 }

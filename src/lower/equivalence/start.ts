@@ -107,8 +107,6 @@ function wellFormedCalldata({ selector, inputs }: AbiFunction, path: ClaimPath):
 interface Choices {
   /** Set for only the plainest calldata. */
   readonly isSample?: boolean;
-  /** Set for the very same storage in both, which is not taken to match. */
-  readonly sharesStorage?: boolean;
 }
 
 /** The account's age matters if either code can destroy it. */
@@ -192,9 +190,9 @@ export function startOf(
   equivalence: LinkedEquivalence,
   entry: Entry,
   path: ClaimPath,
-  { isSample, sharesStorage }: Choices = {},
+  { isSample }: Choices = {},
 ): Start {
-  const { contracts, settings, functions } = equivalence;
+  const { contracts, settings, functions, sharesStorage } = equivalence;
   const creates = entry.name === 'constructor';
   const [scene, semantics] = [newScene(settings[0], path), semanticsFor(settings[0])];
   const self = scene.party(SELF, ACCT_ID, contracts[0], creates);
