@@ -158,11 +158,19 @@ class Inverter {
             ),
           ) ?? this.move(args[1], atLeast(valueAt(1) * 2n))
         );
-      case 'mod':
+      case 'mod': {
         if (valueAt(1) <= nearest) return this.move(args[1], atLeast(nearest + 1n));
-        return this.firstOf([0n, 0n, 0n, 1n, -1n], (wraps) =>
-          this.move(args[0], addRanges(target, exactly(valueAt(0) - value + wraps * valueAt(1)))),
-        );
+        // A word that is pushed back into its range would lose its lower fields.
+        const { base, unit } = asField(term);
+        const keepsLowerFields = (change: bigint): boolean =>
+          unit === 1n || contains(this.ranges(base), this.model.int(base) + unit * change);
+        return this.firstOf([0n, 0n, 0n, 1n, -1n], (wraps) => {
+          const shift = wraps * valueAt(1) - value;
+          return keepsLowerFields(nearest + shift)
+            ? this.move(args[0], addRanges(target, exactly(valueAt(0) + shift)))
+            : undefined;
+        });
+      }
       case 'ite': {
         const isFirst = this.model.holds(args[0] as Bool);
         return this.firstOf([true, false], (flips) =>
