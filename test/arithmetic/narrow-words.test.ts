@@ -5,11 +5,14 @@ import { builtInRules, simplificationRules } from '../../rewrite-rules/simplify/
 import { cuts, Enclosure } from '../../src/kernel/logic/arithmetic/enclosure.ts';
 import { constantModulo } from '../../src/kernel/logic/arithmetic/residues.ts';
 import { floorRoot } from '../../src/kernel/logic/arithmetic/roots.ts';
+import { Budget } from '../../src/kernel/logic/budget.ts';
 import { assume, Facts, RuleSet, Simplifier } from '../../src/kernel/logic/rewrite/index.ts';
 import { neighbourAxioms, operatorAxioms } from '../../src/kernel/logic/smt/axioms.ts';
 import { overBits } from '../../src/kernel/logic/smt/bit-sums.ts';
 import { contradictsCrossMultiplied } from '../../src/kernel/logic/smt/cross-multiplied.ts';
+import { COUNTS, solveByEnumeration } from '../../src/kernel/logic/smt/enumeration.ts';
 import { overLimbs } from '../../src/kernel/logic/smt/limbs.ts';
+import { solveByPieces } from '../../src/kernel/logic/smt/scans.ts';
 import { generator } from '../../src/kernel/logic/smt/search.ts';
 import * as T from '../../src/kernel/term/index.ts';
 
@@ -267,6 +270,29 @@ test('bounds that contradict each other once cross-multiplied have no solution',
     );
   }
   assert.ok(refuted > 15, `${refuted}`);
+});
+
+test('a goal about one value is decided after tests of its bits, and by trying all values', () => {
+  const x = T.variable('x', { lo: -20n, hi: 40n });
+  const isClear = (i) => eq(mod(div(x, 1n << i), 2n), 0n);
+  const models = [...modelsOf([x])];
+  for (let round = 0; round < 200; round++) {
+    const tests = [0n, 1n, 2n].map((i) => pick([isClear(i), T.not(isClear(i)), true]));
+    const goal = eq(mod(mul(x, add(x, BigInt(random(9)))), 67n), BigInt(random(67)));
+    const isSolvable = models.some((model) => model.holds(T.and(goal, ...tests)));
+    const enumerated = solveByEnumeration(tests, goal, T.ownRange, COUNTS.few, Budget.unlimited);
+    for (const sufficient of [enumerated, solveByPieces(tests, goal, T.ownRange)]) {
+      assert.is(sufficient !== false, isSolvable, T.print(goal));
+      assertSame(T.implies(sufficient, T.and(goal, ...tests)), true, [x]);
+    }
+  }
+});
+
+test('the lowest set bit of a word settles the bits up to it, and no others', () => {
+  const x = word('x', 256);
+  const scanned = [eq(bitAnd(x, T.chop(T.negate(x))), 4n)];
+  const maySet = (i) => solveByPieces(scanned, eq(T.bitField(x, i, 1), 1n), T.ownRange) !== false;
+  assert.equal([0, 1, 2, 3].map(maySet), [false, false, true, true]);
 });
 
 test('a branch loses only the wraps that its condition rules out', () => {

@@ -4,6 +4,7 @@ import { type Bool, isConstant, isNode, type Node, type Ranges } from '../../ter
 import { hasLowestBit, hasOneUnknown, scansOneValue, subjectsOf } from '../arithmetic/subject.ts';
 import { visibleNodes } from './script.ts';
 import { isBitwise } from './bit-vectors.ts';
+import type { COUNTS } from './enumeration.ts';
 import { type IntegerStyle, isNonlinear } from './integers.ts';
 import type { LemmaReach } from './product-lemmas.ts';
 import type { slices } from './slice.ts';
@@ -21,8 +22,8 @@ export interface Z3Attempt extends IntegerStyle {
   readonly seed?: number;
 }
 
-/** An attempt with Z3, or a search for a model from scattered values. */
-export type SolverAttempt = Z3Attempt | 'scatter';
+/** An attempt with Z3, a search for a model from scattered values, or a trial of all values. */
+export type SolverAttempt = Z3Attempt | 'scatter' | { readonly enumerates: keyof typeof COUNTS };
 
 const PREPROCESSED = '(then simplify propagate-values solve-eqs smt)';
 const MULTIPLIED_OUT = '(then (using-params simplify :som true) smt)';
@@ -114,10 +115,12 @@ export function plan(nodes: readonly Node[], effort: Effort): SolverAttempt[] {
   const bitwise = nodes.some(isBitwise) ? BITWISE : [];
   return [
     ...first,
+    { enumerates: 'few' },
     LINEAR,
     ...bitwise.slice(0, 1),
     ...(isLinear ? [] : NONLINEAR),
     ...bitwise.slice(1),
     ...LINEAR_RETRIES,
+    { enumerates: 'many' },
   ];
 }

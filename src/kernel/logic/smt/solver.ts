@@ -25,11 +25,19 @@ import { encodeAsBitVectors, isBitwise } from './bit-vectors.ts';
 import { searchAtBoundaries } from './boundaries.ts';
 import { solveByCases } from './cases.ts';
 import { contradictsCrossMultiplied } from './cross-multiplied.ts';
+import { COUNTS, solveByEnumeration } from './enumeration.ts';
 import { encodeAsIntegers, isNonlinear } from './integers.ts';
 import { overLimbs } from './limbs.ts';
 import { encodeLinearised } from './linearised.ts';
 import { mined } from './mining.ts';
-import { type Effort, isBeyondQuickEffort, ownMethods, plan, type Z3Attempt } from './plan.ts';
+import {
+  type Effort,
+  isBeyondQuickEffort,
+  ownMethods,
+  plan,
+  type SolverAttempt,
+  type Z3Attempt,
+} from './plan.ts';
 import { Instantiator } from './quantifiers.ts';
 import { solveByPieces } from './scans.ts';
 import { type Encoding, visibleNodes } from './script.ts';
@@ -212,8 +220,21 @@ class Attempts {
   }
 
   byPieces(): Answer | undefined {
+    const { conditions, goal, ranges } = this.problem;
+    return isNode(goal) ? this.answerFrom(solveByPieces(conditions, goal, ranges)) : undefined;
+  }
+
+  enumerate(howMany: keyof typeof COUNTS): Answer | undefined {
+    const { conditions, goal, ranges, budget } = this.problem;
+    if (!isNode(goal)) return undefined;
+    return this.answerFrom(
+      solveByEnumeration(conditions, goal, ranges, COUNTS[howMany], budget.share(1 / 2)),
+    );
+  }
+
+  /** From a condition that makes the goal hold, which is `false` if nothing does. */
+  private answerFrom(sufficient: Bool | undefined): Answer | undefined {
     const { conditions, goal, ranges, hint = new Model() } = this.problem;
-    const sufficient = isNode(goal) ? solveByPieces(conditions, goal, ranges) : undefined;
     if (sufficient === undefined) return undefined;
     if (sufficient === false) return { kind: 'unsat' };
     const model = searchModel(hint, [...conditions, goal, sufficient], ranges, SEARCH_MOVES);
@@ -271,7 +292,12 @@ class Attempts {
     return model && { kind: 'sat', model };
   }
 
-  run(how: Z3Attempt): Answer | undefined {
+  make(attempt: SolverAttempt): Answer | undefined {
+    if (attempt === 'scatter') return this.scatter();
+    return 'enumerates' in attempt ? this.enumerate(attempt.enumerates) : this.run(attempt);
+  }
+
+  private run(how: Z3Attempt): Answer | undefined {
     const { conditions, goal, ranges, hint = new Model(), budget } = this.problem;
     const chosen = chosenFor(this.problem, how);
     if (!this.admit(how, chosen)) return undefined;
@@ -369,7 +395,7 @@ export function solve(problem: Problem, effort: Effort): Answer {
           ),
         ];
   for (const how of plan(subterms(stated), effort)) {
-    const answer = how === 'scatter' ? attempts.scatter() : attempts.run(how);
+    const answer = attempts.make(how);
     if (answer) return answer;
   }
   return (effort === 'full' && attempts.mine()) || attempts.open;
