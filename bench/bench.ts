@@ -249,12 +249,12 @@ for (const { name, args, warmUp, beforeEach, peer: wanted } of CASES.filter(
 )) {
   const peer = wanted && isOnPath('forge') && isOnPath(wanted.program) ? wanted : undefined;
   if (peer) buildWithForge(peer.root);
-  if (warmUp) await measure(process.execPath, warmUp, ROOT);
+  if (warmUp) await measure(process.execPath, warmUp, { cwd: ROOT });
   const [runs, peerRuns]: Measurement[][] = [[], []];
   while (runs.length < Number(values.runs)) {
     beforeEach?.();
-    runs.push(await measure(process.execPath, args, ROOT));
-    if (peer) peerRuns.push(await measure(peer.program, peer.args, peer.root));
+    runs.push(await measure(process.execPath, args, { cwd: ROOT }));
+    if (peer) peerRuns.push(await measure(peer.program, peer.args, { cwd: peer.root }));
   }
   showMedians(name, runs, outcomeOf(runs[0]));
   if (runs.some(({ status }) => status === 2 || status === null)) process.exitCode = 1;

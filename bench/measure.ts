@@ -52,10 +52,14 @@ const childSeconds = (): number =>
 export async function measure(
   program: string,
   args: readonly string[],
-  cwd?: string,
+  { cwd, seconds }: { readonly cwd?: string; readonly seconds?: number } = {},
 ): Promise<Measurement> {
   const [started, cpuBefore] = [performance.now(), childSeconds()];
-  const child = spawn(program, args, { cwd, stdio: ['ignore', 'pipe', 'pipe'] });
+  const child = spawn(program, args, {
+    cwd,
+    timeout: seconds && 1000 * seconds,
+    stdio: ['ignore', 'pipe', 'pipe'],
+  });
   let kilobytes = 0;
   const sampler = setInterval(
     () => (kilobytes = Math.max(kilobytes, residentKilobytes(String(child.pid)))),

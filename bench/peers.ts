@@ -36,15 +36,13 @@ export function buildWithForge(root: string): void {
 
 /**
  * `PASS`, `FAIL`, `ERROR` or `TIMEOUT`, by the name of the test's function. Both tools print these
- * alike.
+ * alike. Overloads pass only together.
  */
 export function outcomesIn(output: string): Map<string, string> {
-  return new Map(
-    [...output.matchAll(/\[(PASS|FAIL|ERROR|TIMEOUT)\]\S* (\w+)\(/g)].map(([, outcome, name]) => [
-      name,
-      outcome,
-    ]),
-  );
+  const outcomes = new Map<string, string>();
+  for (const [, outcome, name] of output.matchAll(/\[(PASS|FAIL|ERROR|TIMEOUT)\]\S* (\w+)\(/g))
+    if ((outcomes.get(name) ?? 'PASS') === 'PASS') outcomes.set(name, outcome);
+  return outcomes;
 }
 
 export const tally = (words: readonly string[]): string =>

@@ -48,12 +48,13 @@ export const asInKontrol = (test: Test): Test => ({
 });
 
 /** forge leaves out a contract that it could not deploy. */
-function isDeployable({ isOwn, kind, abi, creation }: Contract): boolean {
+function isDeployable(contract: Contract): boolean {
+  // The ABI and the code are read on first use, which those of a library are spared.
   return (
-    isOwn &&
-    kind === 'contract' &&
-    abi.constructorInputs.length === 0 &&
-    Boolean(creation?.bytes.length)
+    contract.isOwn &&
+    contract.kind === 'contract' &&
+    contract.abi.constructorInputs.length === 0 &&
+    Boolean(contract.creation?.bytes.length)
   );
 }
 
