@@ -16,6 +16,7 @@ export const isFailure = (answer: unknown): answer is FailedQuestion =>
 type Probe = keyof Files;
 
 const PRIVATE = 'private ';
+const MADE = 'made ';
 
 let record: { readonly observations: Observations; readonly isSealed: boolean } | undefined;
 
@@ -54,10 +55,16 @@ export function recallPrivately<T>(question: string, work: () => T): T {
 
 export const isPrivate = (question: string): boolean => question.startsWith(PRIVATE);
 
-export async function recallLater<T>(question: string, work: () => Promise<T>): Promise<T> {
+/** Records what takes a while to make, such as a compiler's output. `work` keeps it on disk too. */
+export async function recallMade<T>(what: string, work: () => Promise<T>): Promise<T> {
+  const question = `${MADE}${what}`;
   const answer = record?.observations.has(question) ? undefined : await afresh(question, work);
   return recall(question, () => answer as T);
 }
+
+/** Another process on this machine finds those sooner than it could be sent them. */
+export const withoutWhatWasMade = (observations: Observations): Observations =>
+  new Map([...observations].filter(([question]) => !question.startsWith(MADE)));
 
 function afresh<T>(question: string, work: () => T): T {
   if (record?.isSealed) throw new Error(`the job does not carry the ${question}`);

@@ -98,6 +98,8 @@ export interface Snapshot {
   readonly observations: Observations;
   /** How many compilers may run at once. */
   readonly jobs?: number;
+  /** Set if other machines are to work from it. */
+  readonly isForQueue?: boolean;
   /** Set on another machine, whose own disk has no say. */
   readonly isSealed?: boolean;
   /** The fingerprints of tasks that an earlier load has checked. */

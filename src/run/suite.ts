@@ -76,8 +76,10 @@ export async function load(
 ): Promise<Suite> {
   const job = { kind, path: resolve(path), options };
   // Workers elsewhere need the compiler's output too, which only a real load gives.
-  const { plan: known, checked } = queue === undefined ? findPlan(job, observations) : {};
-  const snapshot: Snapshot = { id: crypto.randomUUID(), job, observations, checked, jobs };
+  const isForQueue = queue !== undefined;
+  const { plan: known, checked } = isForQueue ? {} : findPlan(job, observations);
+  const id = crypto.randomUUID();
+  const snapshot: Snapshot = { id, job, observations, checked, jobs, isForQueue };
   const pool = new Pool({ jobs, memory, onNotice });
   for (const notice of known?.notices ?? []) onNotice?.(notice);
   const plan =

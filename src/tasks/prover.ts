@@ -1,5 +1,5 @@
 // Loads a job and runs its tasks, one request at a time.
-import { observeInto } from '../base/disk.ts';
+import { type Observations, observeInto, withoutWhatWasMade } from '../base/disk.ts';
 import { faultOf } from '../base/processes.ts';
 import type { Counterexample, Result } from '../kernel/proof/index.ts';
 import type { Snapshot } from '../run/plan.ts';
@@ -39,15 +39,18 @@ export function proverHandlers(
   return {
     async plan(snapshot) {
       const notices: string[] = [];
-      const { observations } = snapshot;
+      // What is made of text that is not on disk is not kept there.
+      const sendsAll = snapshot.isForQueue || snapshot.job.options.overlay !== undefined;
+      const observed = (): Observations =>
+        sendsAll ? snapshot.observations : withoutWhatWasMade(snapshot.observations);
       try {
         await load(snapshot, (notice) => {
           notices.push(notice);
           notify(notice);
         });
-        return { plan: planOf(loaded.tasks, snapshot, notices), observations };
+        return { plan: planOf(loaded.tasks, snapshot, notices), observations: observed() };
       } catch (error) {
-        return { fault: faultOf(error), observations };
+        return { fault: faultOf(error), observations: observed() };
       }
     },
 

@@ -2,7 +2,7 @@
 import { dequal } from 'dequal';
 import { host } from '#host';
 import { cacheKey } from '../../base/cache.ts';
-import { recallLater } from '../../base/disk.ts';
+import { recallMade } from '../../base/disk.ts';
 import { catching } from '../../base/input-error.ts';
 import { parseJson } from '../../base/json.ts';
 import type { Loading } from '../../base/loading.ts';
@@ -43,7 +43,7 @@ export async function contractsInForgeOutput(
     JSON.stringify([job.version, job.settings]),
     ...needed.flatMap(({ name, file }) => [name, file.text]),
   );
-  const { build } = await recallLater(`forge's build ${key}`, async () => {
+  const { build } = await recallMade(`forge's build ${key}`, async () => {
     const stored = host.cache.read<Excerpt>('forge-builds', key);
     const excerpt = stored ?? (await excerptOf(out, info, needed, job, loading));
     if (!stored && !excerpt.lacksAnalysis) host.cache.write('forge-builds', key, excerpt);

@@ -5,7 +5,7 @@ import satisfies from 'semver/functions/satisfies.js';
 import valid from 'semver/functions/valid.js';
 import { host } from '#host';
 import { processes } from '#host/processes';
-import { exists, observeList, recall, recallLater } from '../../base/disk.ts';
+import { exists, observeList, recall, recallMade } from '../../base/disk.ts';
 import { InputError } from '../../base/input-error.ts';
 import { foldersUpFrom, type Loading } from '../../base/loading.ts';
 import type { SolcPackage } from '../../base/processes.ts';
@@ -178,9 +178,7 @@ export class SolcFinder {
       );
     this.loading.notify?.(`getting solc ${version} from npm into ${downloadsFolder()}`);
     try {
-      return await recallLater(`download of solc ${version}`, () =>
-        download(npmVersionOf(version)),
-      );
+      return await recallMade(`download of solc ${version}`, () => download(npmVersionOf(version)));
     } catch (error) {
       const reason =
         (error as { stderr?: string }).stderr?.trim().split('\n').slice(0, 2).join('; ') ||

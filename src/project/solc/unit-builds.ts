@@ -2,7 +2,7 @@
 import { host } from '#host';
 import { processes } from '#host/processes';
 import { cacheKey } from '../../base/cache.ts';
-import { recallLater } from '../../base/disk.ts';
+import { recallMade } from '../../base/disk.ts';
 import type { Loading } from '../../base/loading.ts';
 import { getOrCompute, groupBy } from '../../base/maps.ts';
 import type { SolcPackage } from '../../base/processes.ts';
@@ -106,7 +106,7 @@ export function analysisOf(
 ): Promise<Outcome> {
   const outputs = new Map([...files.keys()].map((name) => [name, ANALYSIS_OUTPUTS]));
   const input = inputFor(files, outputs, how);
-  return recallLater(`build ${digestOf(input, how)}`, () =>
+  return recallMade(`build ${digestOf(input, how)}`, () =>
     outcomeOf(input, !isPassing(files, how.loading), how),
   );
 }
@@ -174,7 +174,7 @@ export function buildsOf(
 ): Promise<Outcome> {
   const units = [...wanted].sort((a, b) => (a.name < b.name ? -1 : 1));
   const digests = digestsOf(units, how);
-  return recallLater(`build ${cacheKey([...digests.values()].join())}`, async () => {
+  return recallMade(`build ${cacheKey([...digests.values()].join())}`, async () => {
     const stored = new Map<string, Outcome | undefined>();
     const homes = groupBy(units, (unit) => {
       const key = host.cache.read<string>('units', keyOf(digests.get(unit)!, how));
