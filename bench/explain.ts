@@ -75,6 +75,7 @@ async function measureMends(): Promise<void> {
       return [join(folder, file), [text, ...variantsOf(text)].join('\n')];
     }),
   );
+  if (![...overlay.values()].some((text) => text.includes('-without-'))) return;
   // A spec that has lost the line which binds a name is bad input, and not refuted.
   const suite = await load(folder, { jobs, overlay, only: ['*-without-*'], onFault: () => {} });
   const results = await suite.prove({ timeout: TIMEOUT });

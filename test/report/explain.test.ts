@@ -36,6 +36,7 @@ contract Shop {
     struct Card { uint128 points; uint120 visits; bool isGold; }
     Card card;
     function greet() external view { require(!(card.isGold && card.points > 1)); }
+    function bump() external { assembly { sstore(0x77, add(sload(0x77), 1)) } }
     function lucky(uint256 n) external pure returns (bool) { return sha256(abi.encode(n)) == bytes32(uint256(5)); }
     function exact() external view returns (bool) { return gasleft() == 12345; }
     function thrice(uint128 n) external pure returns (uint256 total) {
@@ -80,6 +81,7 @@ const SPECS = [
   ),
   behaviour('height', 'height((uint256 number) block)', FREE, 'returns block.number'),
   behaviour('late', 'late()', FREE),
+  behaviour('bump', 'bump()', FREE),
   behaviour('greet', 'greet()', FREE),
   buyWithout('paused'),
   buyWithout('range'),
@@ -167,6 +169,10 @@ test('the mend is what the spec lacks, in its own names', () => {
 test('a mend may have several kinds of line, or the result', () => {
   assert.is(resultOf('move-naively').mend, 'if\n    to =/= msg.sender\niff\n    msg.value == 0');
   assert.is(resultOf('silent').mend, 'returns block.number');
+});
+
+test('a mend reads a slot that has no name', () => {
+  assert.is(resultOf('bump').mend, 'storage\n    119 |-> _ => chop(slot(119) + 1)');
 });
 
 test('no mend is offered that leaves the spec false', () => {

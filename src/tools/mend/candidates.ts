@@ -79,7 +79,9 @@ function candidatesIn(sections: readonly string[], written: BehaviourSyntax): Dr
       // A variable may be spelled like the name that the draft gives its value.
       const place = key === name ? key : inOwnNames(key);
       const own = listed.get(squeezed(place));
-      return own?.kind === 'name' ? own.name : place;
+      if (own?.kind === 'name') return own.name;
+      // The key of a slot that has no name may be its number, which is not its value.
+      return /^(\d|keccak\()/.test(key) ? `slot(${place})` : place;
     });
   }
   const balances = under(/^balance/).map(({ header, line }) => {
