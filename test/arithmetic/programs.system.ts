@@ -76,6 +76,17 @@ contract Arithmetic {
     // expect: refuted
     function test_noBorrow(uint a, uint b) public pure { assert(high(a, b, 0) == high(a, b, 1)); }
 
+    function survivesPacking(bytes memory data) internal pure returns (bool) {
+        bytes32 word = bytes32(data) | bytes32(data.length);
+        bytes memory back = abi.encode(word);
+        assembly { mstore(back, and(word, 0xff)) }
+        return keccak256(back) == keccak256(data);
+    }
+    // expect: proved
+    function test_packed(bytes memory data) public pure { if (data.length < 32) assert(survivesPacking(data)); }
+    // expect: refuted
+    function test_packedFull(bytes memory data) public pure { if (data.length <= 32) assert(survivesPacking(data)); }
+
     function draw(uint seed, uint n) internal pure returns (uint r) {
         r = uint(keccak256(abi.encode(seed, n)));
         uint y = mulmod(r, r, 2 ** 127 - 1);

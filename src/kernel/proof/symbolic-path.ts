@@ -228,9 +228,13 @@ export class SymbolicPath implements ClaimPath {
    * once it is hopeless.
    */
   private smallShiftIn(condition: Bool): Node | undefined {
-    const amount = smallShiftIn(
-      subterms([condition], (node) => !isBinder(node)),
-      (term) => this.range(term),
+    const outsideBinders = (terms: readonly Term[]): Node[] =>
+      subterms(terms, (node) => !isBinder(node));
+    const nodes = outsideBinders([condition]);
+    // The length of a short string is unpacked from its word before it is hashed.
+    const hashedLengths = nodes.filter(({ op }) => op === 'keccakOf').map(({ args }) => args[1]);
+    const amount = smallShiftIn([...nodes, ...outsideBinders(hashedLengths)], (term) =>
+      this.range(term),
     )?.amount;
     // The solver takes the cases of a scan itself, at less cost than a path for each.
     return amount && !scansOneValue(condition) ? amount : undefined;
