@@ -117,3 +117,13 @@ export function stateVariableNamed(
   if (!candidates.some(({ node }) => isStateVariable(node))) return undefined;
   return ambiguityOf(contract, name) ?? variableOf(candidates[0].node, contract);
 }
+
+/** The base contract or the namespace that a variable belongs to, if the source tells. */
+export function ownerOf(field: StorageField, contract: Contract): string | undefined {
+  const isIt = (node: AstNode): boolean => {
+    const found = isStateVariable(node) ? variableOf(node, contract) : undefined;
+    return found !== undefined && 'field' in found && found.field === field;
+  };
+  const declared = membersNamed(contract, field.name).find(({ node }) => isIt(node));
+  return field.namespace ?? (declared?.owner?.name as string | undefined);
+}

@@ -42,6 +42,18 @@ test('a getter shows where the other contract keeps a variable, and hides no dif
   ]);
 });
 
+test('private namesakes are matched by their base, not by their order', () => {
+  const folder = folderWith({
+    'Bases.sol': `contract Left { uint private k; function left() internal view returns (uint) { return k; } }
+    contract Right { uint private k; function right() internal view returns (uint) { return k; } }
+    contract First is Left, Right { function get() external view returns (uint) { return left(); } }
+    contract Reordered is Right, Left { function get() external view returns (uint) { return left(); } }
+    contract Confused is Right, Left { function get() external view returns (uint) { return right(); } }`,
+  });
+  const verdictOn = (other) => kactJson(['equiv', 'First', other], folder).results[0].verdict;
+  assert.equal(['Reordered', 'Confused'].map(verdictOn), ['proved', 'refuted']);
+});
+
 test('another error message hides no graver difference', () => {
   const folder = folderWith({
     'Both.sol': `contract Wordy {

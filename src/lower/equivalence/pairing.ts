@@ -1,7 +1,7 @@
 // Which variable of one contract stands for which of the other.
 import { constantNamed } from '../../contract/constants.ts';
 import type { Contract, StorageField } from '../../contract/contract.ts';
-import { stateVariableNamed } from '../../contract/state-variables.ts';
+import { ownerOf, stateVariableNamed } from '../../contract/state-variables.ts';
 import { isValueType } from '../../contract/storage-layout.ts';
 import { stateNames } from '../../spec/declared.ts';
 import { forBoth, type Pair, type Side } from '../../spec/equivalence.ts';
@@ -71,7 +71,13 @@ export function matchLayouts(equivalence: LinkedEquivalence, space: Space): Layo
     .filter((line) => isRenaming(line, equivalence))
     .map((line) => renaming(line, names)!);
   pairUp((a, b) => renamed.some(([first, second]) => a.name === first && b.name === second));
-  const arePartners = isUpgrade && space === 'storage' ? areSuccessors : areNamesakes;
+  // Private variables of several bases may have one name.
+  const isShared = (name: string): boolean =>
+    layouts.some((layout) => layout.filter((field) => field.name === name).length > 1);
+  const areOneVariable = (a: StorageField, b: StorageField): boolean =>
+    areNamesakes(a, b) &&
+    (!isShared(a.name) || ownerOf(a, contracts[0]) === ownerOf(b, contracts[1]));
+  const arePartners = isUpgrade && space === 'storage' ? areSuccessors : areOneVariable;
   pairUp((a, b) => arePartners(a, b) && goesByName(a.name, equivalence));
   // Such lines speak of slots that have no name, which then need not be alike.
   const relatesSlots = partsIn(relations).some((part) =>
