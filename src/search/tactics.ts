@@ -8,8 +8,8 @@ import {
   type Heuristics,
   isAbstracted,
   Restart,
-  type Tactics,
 } from '../kernel/proof/index.ts';
+import type { Tactics } from '../kernel/proof/stage-rules.ts';
 import { earlyJoin } from './early-joins.ts';
 import { effortWithoutReverts } from './effort.ts';
 import { JoinFinder } from './joins.ts';

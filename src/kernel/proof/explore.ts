@@ -1,11 +1,10 @@
 // Follows every path of a claim, depth first, and grows the tree of its proof.
 import type { PathEnd } from '../../base/proof-tree.ts';
-import { type Counterexample, listed, type OpenGoal } from '../../base/result.ts';
+import type { Counterexample, OpenGoal } from '../../base/result.ts';
 import { locate, type Location } from '../../base/span.ts';
 import {
   type Assumption,
   extend,
-  type Extension,
   InfeasiblePath,
   isAssumption,
   type Machine,
@@ -18,19 +17,17 @@ import type { RewriteObserver } from '../logic/rewrite/index.ts';
 import { type Effort, TimeoutError } from '../logic/smt/index.ts';
 import { type Bool, LimitError, type Node, not, type Term } from '../term/index.ts';
 import type { Claim, Obligation, Stage } from './claim.ts';
-import type { Findings } from './findings.ts';
+import { type Findings, Finished, type GrowingFindings } from './findings.ts';
 import { type GoalOwner, Goals } from './goals.ts';
 import { type Heuristics, untrusted } from './heuristics.ts';
 import { hidingDraws } from './hidden-draws.ts';
-import { hidingProducts } from './hidden-products.ts';
 import { Knowledge, type Logic } from './knowledge.ts';
-import { conjecturedLoops } from './loop-conjectures.ts';
 import { siteOf } from './loops.ts';
 import { type Branch, isAt, type Join, mergeBranches } from './merge.ts';
-import { Restart, tracked } from './shortcut.ts';
+import { Restart } from './shortcut.ts';
 import { SideGoals } from './side-goals.ts';
 import { SplitCounts } from './split-counts.ts';
-import { starving } from './starvation.ts';
+import { StageRules, type Tactics } from './stage-rules.ts';
 import {
   afterDecision,
   firstState,
@@ -39,31 +36,7 @@ import {
   SymbolicPath,
 } from './symbolic-path.ts';
 import { type ProofObserver, TreeBuilder } from './tree.ts';
-
-/**
- * How to explore a claim. Whatever the search puts here, an exploration that closes every path has
- * covered every run, or says that it has not.
- */
-export interface Tactics {
-  readonly usesShortcuts: boolean;
-  /** Whether proved claims stand in for code. */
-  readonly appliesClaims?: boolean;
-  readonly infersLoops?: boolean;
-  readonly hidesProducts?: boolean;
-  /** Whether a merged value that hashes alone determine may be any value in its range. */
-  readonly hidesDraws?: boolean;
-  /** Whether a fact that needs a side goal is done without, unless that is soon proved. */
-  readonly hurriesSideGoals?: boolean;
-  /**
-   * Rules that leave out some of what can happen. An exploration with them can refute but not
-   * prove.
-   */
-  readonly narrowing?: Extension;
-  /** Set where the goals have been shown before, and the exploration ends at its first witness. */
-  readonly seeksWitness?: boolean;
-  /** Called at each start and restart, with findings that fill as the exploration goes. */
-  readonly heuristicsFor: (claim: Claim, findings: Findings) => Heuristics;
-}
+import { Witnesses } from './witnesses.ts';
 
 export interface ExploreOptions extends Tactics {
   readonly logic: Logic;
@@ -99,15 +72,6 @@ interface Meeting {
 
 const STEPS_BETWEEN_CHECKS = 20_000;
 const MAX_STEPS_PER_PATH = 200_000_000;
-/**
- * A model that does not replay can cost a long run, and those of the other paths tend to fare
- * alike.
- */
-const MAX_WITNESSES_TRIED = 12;
-const MAX_MODELS_MISSED = 3;
-
-class Finished extends Error {}
-
 /** The same logic, which tells the tree's watcher of each rewrite too. */
 function watched({ rewriting, budget }: Logic, builder: TreeBuilder): Logic {
   const missed: RewriteObserver['missed'] = (rule, subject, condition) => {
@@ -133,7 +97,7 @@ function endingAfter(machine: Machine | undefined): PathEnd {
  */
 class Explorer implements PathOwner, GoalOwner {
   readonly names = new Map<Term, string>();
-  readonly findings: { -readonly [Key in keyof Findings]: Findings[Key] };
+  readonly findings: GrowingFindings;
   readonly builder: TreeBuilder;
   private readonly waiting: (Job | Meeting)[] = [];
   private readonly goals: Goals;
@@ -144,10 +108,8 @@ class Explorer implements PathOwner, GoalOwner {
   /** By statement. */
   private readonly assumptions = new Map<string, Assumption>();
   private job: Job;
-  private readonly hardWitnesses: Pick<Job, 'state' | 'node'>[] = [];
-  private witnessesTried = 0;
-  private modelsMissed = 0;
-  private hiding: Extension | undefined;
+  private readonly stageRules: StageRules;
+  private readonly witnesses: Witnesses;
 
   constructor(
     private readonly claim: Claim,
@@ -191,6 +153,8 @@ class Explorer implements PathOwner, GoalOwner {
     );
     this.splits = new SplitCounts(claim);
     this.goals = new Goals(claim, this, options.observer);
+    this.stageRules = new StageRules(options, this);
+    this.witnesses = new Witnesses(this, this.goals, options.seeksWitness === true);
   }
 
   explore(): Findings {
@@ -203,7 +167,7 @@ class Explorer implements PathOwner, GoalOwner {
         if (this.goals.arePilingUp) this.goals.settlePostponed();
       }
       this.goals.settlePostponed();
-      this.tryHardWitnesses();
+      this.witnesses.tryHardOnes();
     } catch (error) {
       if (error instanceof TimeoutError) {
         this.noteOpen(
@@ -276,7 +240,7 @@ class Explorer implements PathOwner, GoalOwner {
       path.update({ isStarved: false });
       job.machine = stage.machine.clone(
         path,
-        this.extensionsFor(stage).reduce(extend, stage.machine.semantics),
+        this.stageRules.of(stage).reduce(extend, stage.machine.semantics),
       );
       job.machine.steps = 0;
       job.after = stage.after;
@@ -316,47 +280,6 @@ class Explorer implements PathOwner, GoalOwner {
       const node = nodes.length > 1 ? this.builder.merge(nodes, machine) : nodes[0];
       this.waiting.push({ ...outer, site: undefined, node, machine, state });
     }
-  }
-
-  private extensionsFor({
-    shortcuts = [],
-    claims,
-    checks,
-    loops,
-    starved,
-    machine,
-  }: Stage): Extension[] {
-    const {
-      options: { usesShortcuts, appliesClaims, infersLoops, hidesProducts, narrowing },
-      findings,
-    } = this;
-    if (hidesProducts)
-      this.hiding ??= hidingProducts(machine.semantics, () => (findings.hasHiddenProducts = true));
-    const noteShortcut = (name: string): void => {
-      this.builder.noteShortcut(name);
-      findings.hasShortcuts = true;
-    };
-    const noteApplied = (name: string): void => {
-      this.builder.noteShortcut(name);
-      findings.applied = listed([...findings.applied, name]);
-    };
-    const noteInferred = (name: string): void => {
-      this.builder.noteShortcut(name);
-      findings.hasInferredLoops = true;
-    };
-    return [
-      ...(this.hiding ? [this.hiding] : []),
-      ...(narrowing ? [narrowing] : []),
-      ...(loops && infersLoops
-        ? [tracked(conjecturedLoops(loops, this.heuristics, this.path), noteInferred)]
-        : []),
-      ...(usesShortcuts ? [shortcuts].flat().map((rules) => tracked(rules, noteShortcut)) : []),
-      ...(claims && appliesClaims ? [tracked(claims, noteApplied)] : []),
-      ...(starved && !this.options.seeksWitness
-        ? [starving(starved, machine.semantics, claims !== undefined)]
-        : []),
-      ...(checks ? [checks] : []),
-    ];
   }
 
   source(): Location | undefined {
@@ -467,47 +390,15 @@ class Explorer implements PathOwner, GoalOwner {
     else this.goals.require(obligation);
   }
 
+  witness(): void {
+    this.witnesses.consider();
+  }
+
   refute(counterexample: Counterexample): never {
     this.builder.end('refuted', counterexample.failure?.statement);
     this.findings.counterexample = counterexample;
     this.findings.paths++;
     throw new Finished();
-  }
-
-  private get needsWitness(): boolean {
-    return this.findings.witness !== 'found' && this.witnessesTried < MAX_WITNESSES_TRIED;
-  }
-
-  /** A path whose model is hard to find waits, since a later one may have its model at hand. */
-  witness(): void {
-    if (!this.needsWitness) return;
-    const { state } = this.path;
-    const isHard =
-      !this.options.seeksWitness && state.knowledge.allows(true, 'quick').kind === 'unknown';
-    if (isHard) this.hardWitnesses.push({ state, node: this.builder.current });
-    else this.tryAsWitness();
-  }
-
-  private tryHardWitnesses(): void {
-    for (const { state, node } of this.hardWitnesses) {
-      [this.path.state, this.builder.current] = [state, node];
-      if (this.needsWitness) this.guarded(() => this.tryAsWitness());
-    }
-  }
-
-  private tryAsWitness(): void {
-    const { path, options, findings } = this;
-    const model = path.model();
-    findings.witness = 'unknown';
-    // A search that has failed to find a model has spent the solver's full effort.
-    if (!model) this.modelsMissed++;
-    if (options.seeksWitness && this.modelsMissed >= MAX_MODELS_MISSED) throw new Finished();
-    if (!model) return;
-    this.witnessesTried++;
-    const isWitness = this.goals.isWitness(model);
-    if (!isWitness) return;
-    findings.witness = 'found';
-    if (options.seeksWitness) throw new Finished();
   }
 }
 

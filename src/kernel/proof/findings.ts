@@ -49,3 +49,9 @@ export const isAbstracted = ({
   hasHurriedSideGoal,
 }: Findings): boolean =>
   applied.length > 0 || hasHiddenProducts || hasHiddenDraws || hasHurriedSideGoal;
+
+/** As the exploration holds them. */
+export type GrowingFindings = { -readonly [Key in keyof Findings]: Findings[Key] };
+
+/** Ends an exploration that has found what it was to find, or has given up. */
+export class Finished extends Error {}

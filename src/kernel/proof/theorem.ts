@@ -11,11 +11,12 @@ import type { Rule } from '../logic/rewrite/index.ts';
 import type { Answer, Budget, Effort } from '../logic/smt/index.ts';
 import { type Bool, conjuncts } from '../term/index.ts';
 import type { Claim } from './claim.ts';
-import { explore, type Tactics } from './explore.ts';
+import { explore } from './explore.ts';
 import type { Findings } from './findings.ts';
 import { assuming, Knowledge, satisfy } from './knowledge.ts';
-import { RECORDING, type RecordedCounterexample } from './recording.ts';
+import { type RecordedCounterexample, RECORDING } from './recording.ts';
 import { logicOf, type ProofSettings } from './settings.ts';
+import type { Tactics } from './stage-rules.ts';
 import { bySubstitution } from './substitution.ts';
 import { isClosed, type TermTree } from './tree.ts';
 

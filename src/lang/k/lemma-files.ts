@@ -4,7 +4,8 @@ import { catching, describeLocation, InputError } from '../../base/input-error.t
 import { locate, type SourceFile, textOf } from '../../base/span.ts';
 import { didYouMean } from '../../base/suggest.ts';
 import type { Lemma, LemmaReading, SkippedRule } from '../../spec/lemma.ts';
-import { type Definition, Definitions, isMarkedAsLemma } from './definitions.ts';
+import type { Definition } from './definition.ts';
+import { Definitions, isMarkedAsLemma } from './definitions.ts';
 import { ARGUMENT_FUNCTIONS, formOf, leadingName } from './parse/forms.ts';
 import { type LemmaOptions, type LemmaSource, loadSources } from './sources.ts';
 import type { LemmaItem, RuleSyntax, Unreadable } from './syntax.ts';
@@ -74,7 +75,7 @@ export class LemmaFiles implements LemmaReading {
       }
     }
     this.definitions.refuseLostCases();
-    for (const syntax of this.definitions.takeOutLemmas()) this.statements.add(syntax);
+    for (const syntax of this.definitions.checks.takeOutLemmas()) this.statements.add(syntax);
   }
 
   /**
@@ -215,6 +216,7 @@ export class LemmaFiles implements LemmaReading {
         .map(({ file }) => file.path),
     );
     for (const definition of this.definitions.all)
-      if (own.has(definition.production.span.file.path)) this.definitions.checkWithBody(definition);
+      if (own.has(definition.production.span.file.path))
+        this.definitions.checks.checkWithBody(definition);
   }
 }
