@@ -121,6 +121,19 @@ test('a division of two words by one becomes a quotient, and no faulty one does'
     assert.is.not(simplifier.simplify(divided(fault)), quotient);
 });
 
+test('a high word from two remainders keeps its value, whatever else is taken from it', () => {
+  const size = 16n;
+  const y = word('y', 2);
+  for (const top of [size * (size - 1n) - 1n, size * (size - 1n)]) {
+    const p = T.variable('p', { lo: 0n, hi: top });
+    const folded = mod(p, size - 1n);
+    const high = sub(sub(folded, p), indicator(lt(folded, mod(p, size))));
+    for (const sum of [high, sub(high, y), sub(y, high), sub(folded, p), mul(3n, high)])
+      assertSame(mod(sum, size), simple(mod(sum, size)), [p, y]);
+    assert.is(simple(mod(high, size)) === div(p, size), top < size * (size - 1n));
+  }
+});
+
 test('only the remainder by a factor is below another remainder', () => {
   const x = word('x', 7);
   for (const [small, large] of [
@@ -293,6 +306,8 @@ test('the lowest set bit of a word settles the bits up to it, and no others', ()
   const scanned = [eq(bitAnd(x, T.chop(T.negate(x))), 4n)];
   const maySet = (i) => solveByPieces(scanned, eq(T.bitField(x, i, 1), 1n), T.ownRange) !== false;
   assert.equal([0, 1, 2, 3].map(maySet), [false, false, true, true]);
+  const fourMoreThanEight = new Enclosure({ lo: 4n, hi: T.MAX_WORD - 3n, modulus: 8n });
+  assert.is(fourMoreThanEight.range(mod(x, 1n << 128n)).lo, 4n);
 });
 
 test('a branch loses only the wraps that its condition rules out', () => {

@@ -5,6 +5,7 @@ import {
   computeNode,
   contains,
   exactly,
+  greatest,
   type Int,
   intArgs,
   isConstant,
@@ -108,8 +109,12 @@ export class Enclosure {
     }
     if (intArgs(node).every((arg) => this.valueOf(arg) !== undefined))
       return exactly(computeNode(node, (arg) => this.valueOf(arg as Int)!) as bigint);
-    const value = this.piece.modulus === 1n ? undefined : this.valueByLowBits(node);
-    return value === undefined ? rangeFromParts(node, this.range) : exactly(value);
+    if (this.piece.modulus === 1n) return rangeFromParts(node, this.range);
+    const value = this.valueByLowBits(node);
+    if (value !== undefined) return exactly(value);
+    const { lo, hi } = rangeFromParts(node, this.range);
+    // A remainder is no less than its low bits.
+    return { lo: node.op === 'mod' ? greatest(lo, this.lowBitsFromParts(node).residue) : lo, hi };
   }
 
   /** The value of a mask that keeps only bits that are known. */
