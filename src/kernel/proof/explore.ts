@@ -65,6 +65,8 @@ interface Job {
  */
 interface Meeting {
   readonly join: Join;
+  /** Of its join and of all those around it, so that most steps need not look at each. */
+  readonly pcs: ReadonlySet<number | undefined>;
   readonly start: Branch;
   readonly outer: Job;
   readonly arrivals: Branch[];
@@ -254,7 +256,8 @@ class Explorer implements PathOwner, GoalOwner {
     const { builder } = this;
     const { watcher } = builder;
     const hasMet = (): boolean =>
-      job.meetings.length > 0 && job.meetings.some(({ join }) => isAt(machine, join));
+      job.meetings.at(-1)?.pcs.has(machine.frame?.pc) === true &&
+      job.meetings.some(({ join }) => isAt(machine, join));
     const onStep = watcher && ((rule: string) => watcher.stepped(builder.current, rule, machine));
     watcher?.resumed(builder.current, machine);
     try {
@@ -355,6 +358,7 @@ class Explorer implements PathOwner, GoalOwner {
       if (join) {
         const meeting = {
           join,
+          pcs: new Set(job.meetings.at(-1)?.pcs).add(join.pc),
           start: { machine: machine!.clone(path), state: before, nodes: [parent] },
           outer: { ...job, node: parent },
           arrivals: [],

@@ -1,13 +1,21 @@
 // The order in which a problem is put to Z3. No one way suits all problems, and many short tries
 // beat one long one.
-import { type Bool, isConstant, isNode, type Node, type Ranges } from '../../term/index.ts';
+import {
+  across,
+  type Bool,
+  intArgs,
+  isConstant,
+  isNode,
+  type Node,
+  type Ranges,
+} from '../../term/index.ts';
 import { hasLowestBit, hasOneUnknown, scansOneValue, subjectsOf } from '../arithmetic/subject.ts';
 import { visibleNodes } from './script.ts';
 import { isBitwise } from './bit-vectors.ts';
 import type { COUNTS } from './enumeration.ts';
 import { type IntegerStyle, isNonlinear } from './integers.ts';
 import type { LemmaReach } from './product-lemmas.ts';
-import type { slices } from './slice.ts';
+import { slices } from './slice.ts';
 
 /** All but `full` are for questions whose answer only saves work. `search` does without Z3. */
 export type Effort = 'search' | 'quick' | 'full';
@@ -100,8 +108,16 @@ const isRaggedMask = ({ op, args }: Node): boolean => op === 'bitAnd' && isConst
 /** Z3 takes seconds to read an iteration this large, and decides nothing about it. */
 const LARGE_SCAN = 2000;
 
-export const isBeyondQuickEffort = (goal: Bool): boolean =>
-  isNode(goal) && goal.size > LARGE_SCAN && isScan(goal);
+/** A word that is read at any byte has 32 cases, over which Z3 spends seconds that it does not count. */
+const isReadAtAnyByte = (node: Node): boolean =>
+  node.symbol.definition !== undefined &&
+  node.args.length === 3 &&
+  across(...intArgs(node)) === node;
+
+export const isBeyondQuickEffort = (goal: Bool, conditions: readonly Bool[]): boolean =>
+  isNode(goal) &&
+  ((goal.size > LARGE_SCAN && isScan(goal)) ||
+    visibleNodes([goal, ...slices.near(conditions, goal)]).some(isReadAtAnyByte));
 
 export function plan(nodes: readonly Node[], effort: Effort): SolverAttempt[] {
   const isLinear = !nodes.some(isNonlinear);

@@ -383,7 +383,7 @@ export function solve(problem: Problem, effort: Effort): Answer {
     if (answer) return answer;
     if (effort === 'quick' && attempts.isSolvableLinearly) return attempts.open;
   }
-  if (effort === 'quick' && isBeyondQuickEffort(centred.goal)) return attempts.open;
+  if (effort === 'quick' && isBeyondQuickEffort(centred.goal, conditions)) return attempts.open;
   const stated =
     effort === 'quick'
       ? [...conditions, goal]
