@@ -51,3 +51,55 @@ export function equalHashes({ cell, dialect, either }) {
   const parameters = `bytes ${dialect.calldata} a, bytes ${dialect.calldata} b`;
   return { kind: 'calldata', functions: [{ name: 'sameData', parameters, body }] };
 }
+
+/** Copies a list of byte strings, whose contents a proof first leaves open, and acts on how many there were. */
+export function nestedList({ cell, dice, either }) {
+  const loop = 'uint256 i; for (; i < items.length; i++) { sizes[i] = items[i].length; }';
+  const isWrong = either('i > 3', dice.pick(['i > 1', 'i > 0 && sizes[0] == 0']));
+  const body = `require(items.length < 4); uint256[4] memory sizes; ${loop} if (${isWrong}) { ${cell.breach} }`;
+  return {
+    kind: 'shortcuts',
+    functions: [{ name: 'measure', parameters: 'bytes[] calldata items', body }],
+  };
+}
+
+/** Calls itself in a loop, with each of a list of selectors. */
+export function batchToItself({ cell, either }) {
+  const call = `address(this).${either('delegatecall', 'call')}(abi.encodeWithSelector(bytes4(selectors[i])))`;
+  const body = `for (uint256 i = 0; i < selectors.length; i++) { (bool ok,) = ${call}; require(ok); }`;
+  return {
+    kind: 'shortcuts',
+    functions: [
+      { name: 'batch', parameters: 'uint32[] calldata selectors', body },
+      { name: 'own', body: `require(msg.sender == address(this)); ${cell.breach}` },
+    ],
+  };
+}
+
+/** Keeps a sum of differences, which bounds each only if none is negative. */
+export function netted({ either }) {
+  const check = either('require(spent[who] + v <= granted[who]);', '');
+  return {
+    kind: 'shortcuts',
+    members: [
+      'mapping(address => uint256) granted;',
+      'mapping(address => uint256) spent;',
+      'uint256 net;',
+    ],
+    functions: [
+      {
+        name: 'grant',
+        parameters: 'address who, uint8 v',
+        body: 'require(net < 2 ** 200 && granted[who] < 2 ** 200); granted[who] += v; net += v;',
+      },
+      {
+        name: 'spend',
+        parameters: 'address who, uint8 v',
+        body: `require(v <= net && spent[who] < 2 ** 200); ${check} spent[who] += v; net -= v;`,
+      },
+    ],
+    invariants: [
+      'net == sum(a : address, granted[a] - spent[a]) and forall(a : address, granted[a] >= spent[a]) and granted[1] - spent[1] <= net',
+    ],
+  };
+}

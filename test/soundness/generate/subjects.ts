@@ -9,6 +9,8 @@ import { statementsAbout } from './statements.ts';
 
 const FEATURES = { ...local, ...loops, ...outer };
 const NEEDS = {
+  nestedList: ({ isOld }) => !isOld,
+  batchToItself: ({ isOld }) => !isOld,
   chainId: ({ isOld }) => !isOld,
   transientFlag: ({ hasTransient }) => hasTransient,
   mortal: ({ canSelfDestruct }) => canSelfDestruct,
