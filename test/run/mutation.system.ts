@@ -3,8 +3,7 @@ import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { cacheFolder } from '../../src/host/node/cache.ts';
-import { targetsOf } from '../../src/tasks/mutation-targets.ts';
-import { loadSpecs } from '../../src/tasks/specs.ts';
+import { subjectAt, targetsOf } from '../../src/tasks/mutation-targets.ts';
 import { kact } from '../command.ts';
 import { workspace } from '../project/workspace.ts';
 import { behaviour, contract, returning } from './projects.ts';
@@ -32,7 +31,7 @@ test('the code that a spec reaches follows calls, overrides, modifiers, constant
     'a.act':
       'behaviour get of A\ninterface get(uint256 x, address other)\nfor all\n    other : address Far\n\nbehaviour made of A\ninterface constructor()\n',
   });
-  const suite = await loadSpecs(root, {});
+  const suite = await subjectAt(root, {});
   const reached = (name) => [
     ...new Set(
       targetsOf(suite, (one) => one === name).map(
