@@ -33,7 +33,8 @@ const AGREEING: Readonly<Record<Label, readonly Verdict[]>> = {
 };
 
 const root = resolve(folder);
-const suite = suiteAt(root);
+const [suite, variables] = [suiteAt(root), variablesAt(root)];
+Object.assign(process.env, variables);
 
 function markOf(label: Label, { name, verdict, reason }: Result): [mark: string, why?: string] {
   if (AGREEING[label].includes(verdict)) return ['as labelled'];
@@ -57,7 +58,7 @@ const { results, cpuSeconds } = await kactTest(
   [...labels.keys()],
   [
     ...Object.entries(options).flatMap(([name, value]) => [`--${name}`, value]),
-    ...variablesAt(root).flatMap((name) => ['--env', name]),
+    ...Object.keys(variables).flatMap((name) => ['--env', name]),
   ],
 );
 const marks = results

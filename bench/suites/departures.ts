@@ -50,7 +50,7 @@ const HALMOS: readonly Departure[] = [
   },
   {
     verdict: 'unknown',
-    why: 'the same, where no hash is found that shows it',
+    why: 'in arbitrary storage an array may reach other slots, but only by a hash that is not found',
     tests: ['check_addArr2', 'check_addMap1Arr1'],
   },
   {

@@ -1,6 +1,7 @@
 // What a peer's regression suite expects of each of its tests, read from the files that it keeps that in.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { parseEnv } from 'node:util';
 import type { Test } from '../../src/lang/foundry/discovery.ts';
 
 /**
@@ -73,6 +74,6 @@ export function suiteAt(root: string): Suite {
   return existsSync(join(root, '../foundry-prove-all')) ? kontrolSuite(join(root, '..')) : SORTED;
 }
 
-/** A suite's own `.env` holds the values that its tests expect. */
-export const variablesAt = (root: string): string[] =>
-  linesOf(join(root, '.env')).flatMap((line) => /^\w+(?==)/.exec(line) ?? []);
+/** A suite's own `.env` holds the values that its tests expect. Halmos reads lines that forge does not. */
+export const variablesAt = (root: string): object =>
+  parseEnv(linesOf(join(root, '.env')).join('\n'));

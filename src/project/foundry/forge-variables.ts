@@ -186,7 +186,8 @@ export function valuesOfVariables(
   observe('variables', `^(${names.join('|')})$`);
   observe('stamp', path);
   const values = recallPrivately(`values of ${names.join(' ')} in ${root}`, () => {
-    const inFile = observe('kind', path) === 'file' ? variablesInFile(path, names) : [];
+    const unset = names.filter((name) => host.environment()[name] === undefined);
+    const inFile = observe('kind', path) === 'file' ? variablesInFile(path, unset) : [];
     return names.map(
       (name) => host.environment()[name] ?? inFile.find((one) => one.name === name)?.text ?? false,
     );

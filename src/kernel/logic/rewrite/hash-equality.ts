@@ -1,13 +1,10 @@
 import {
   add,
   all,
-  bitField,
-  contains,
-  isNode,
-  joinFields,
-  ownRange,
   and,
+  bitField,
   type Bool,
+  contains,
   eq,
   followedBy,
   HASH_GAP,
@@ -15,7 +12,9 @@ import {
   instantiate,
   type Int,
   intArgs,
+  isNode,
   isWithin,
+  joinFields,
   keccakOf,
   type KnownHash,
   knownHashNear,
@@ -24,6 +23,7 @@ import {
   mul,
   type Node,
   occursIn,
+  ownRange,
   type Preimage,
   preimageOf,
   type Ranges,
@@ -37,7 +37,6 @@ export const isWithinHashGap = (offset: Int, ranges: Ranges): boolean =>
 /** The data cut so that its first word is the one that is not full. */
 function wordsFromTheEnd({ size, words }: Preimage): readonly Int[] {
   const bits = 8 * (size % 32);
-  if (bits === 0) return words;
   const heads = words.map((word, i) =>
     i === words.length - 1 ? word : bitField(word, 256 - bits, bits),
   );
@@ -75,6 +74,16 @@ function cutBeforeLastWord(
   return [keccakOf(restSize, (at) => substitute(high, new Map([[index, at]]))), last];
 }
 
+/** What a hash of data of unknown length is if the data has this size. */
+function hashAtSize(hash: Node, size: bigint): Int {
+  const { atoms, coefficients, constant } = linear(intArgs(hash)[1]);
+  const length = size - constant;
+  const isSettled =
+    atoms.length === 1 && coefficients[0] === 1n && contains(ownRange(atoms[0]), length);
+  const lengths = new Map(isSettled ? [[atoms[0], length]] : []);
+  return keccakOf(size, (index) => substitute(instantiate(hash, index) as Int, lengths));
+}
+
 /** Whether two hashes are of the same data. One of a fixed length comes second. */
 function isOfSameData(hash: Node, other: KnownHash | Node, ranges: Ranges): Bool | undefined {
   if ('op' in other && other.op === 'keccakOf') {
@@ -84,17 +93,7 @@ function isOfSameData(hash: Node, other: KnownHash | Node, ranges: Ranges): Bool
   const [preimage, value] = 'op' in other ? [preimageOf(other), other] : [other, other.value];
   if (hash.op === 'keccak') return samePreimage(preimageOf(hash), preimage);
   const size = BigInt(preimage.size);
-  const { atoms, coefficients, constant } = linear(intArgs(hash)[1]);
-  const isOneLength =
-    size > 0n &&
-    atoms.length === 1 &&
-    coefficients[0] === 1n &&
-    contains(ownRange(atoms[0]), size - constant);
-  const lengths = new Map(isOneLength ? [[atoms[0], size - constant]] : []);
-  const ofThatSize = keccakOf(size, (index) =>
-    substitute(instantiate(hash, index) as Int, lengths),
-  );
-  return and(eq(max(intArgs(hash)[1], 0n), size), eq(ofThatSize, value));
+  return and(eq(max(intArgs(hash)[1], 0n), size), eq(hashAtSize(hash, size), value));
 }
 
 /**
