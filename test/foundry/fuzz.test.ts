@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { campaignLines } from '../../src/report/campaign.ts';
+import { shapeOf } from '../../src/tools/fuzz/samples.ts';
 import { refusal, workspace } from '../project/workspace.ts';
 import { fuzzed, loadFuzzed } from './run-fuzz.ts';
 import { expectationsIn } from './run-tests.ts';
@@ -133,5 +134,8 @@ test('a wrong setting is refused where it stands', async () => {
     /A\.t\.sol:3:7: error: .*whole number/,
   );
 });
+
+test('an empty array has another shape than one with an item', () =>
+  assert.is.not(shapeOf([[], 1n]), shapeOf([[1n], 1n])));
 
 test.run();

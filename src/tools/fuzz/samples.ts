@@ -19,7 +19,7 @@ const itemType = (type: AbiType, index: number): AbiType =>
 
 /** The lengths in it. */
 export const shapeOf = (sample: Sample): string =>
-  typeof sample === 'bigint' ? '' : `[${sample.map(shapeOf).join()}]`;
+  typeof sample === 'bigint' ? 'n' : `[${sample.map(shapeOf).join()}]`;
 
 function wrapped({ kind, bits }: ValueType, number: bigint): bigint {
   return kind === 'int'
