@@ -7,7 +7,7 @@ import { runTask } from '../../src/tasks/task.ts';
 import { exitStatus } from '../../src/report/text.ts';
 import { folderWith, testFolder } from '../command.ts';
 
-const [bank, relay, shelf] = ['Bank', 'Relay', 'Shelf', 'Rounds', 'Yard'].map((name) =>
+const [bank, relay, shelf] = ['Bank', 'Relay', 'Shelf', 'Rounds', 'Yard', 'Desk'].map((name) =>
   testFolder(test, join(import.meta.dirname, name)),
 );
 
@@ -115,6 +115,10 @@ for (const [spec, message] of [
   ['rule r(uint a) {\n uint b = a + 1; assert true; }', /2:11: error: this is a mathint/],
   ['rule r(uint a) { assert a; }', /1:25: error: expected bool, but this is of type uint256/],
   ['rule r { assert true }', /1:22: error: expected/],
+  [
+    'ghost bool a; ghost bool b; rule r { assert lastStorage[a] == lastStorage[b]; }',
+    /the same part/,
+  ],
 ]) {
   test(`a fault is shown where it is: ${message.source}`, async () => {
     assert.match(await tasksOf(spec).catch((error) => error.render()), message);

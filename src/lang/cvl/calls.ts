@@ -90,15 +90,19 @@ function callFunction(
 ): Meaning {
   const label = inner.fresh('#return');
   const keepsReverts = tag?.name === 'withrevert';
-  const setReverted = (value: boolean): Statement[] =>
-    inner.isAside ? [] : [{ kind: 'let', name: LAST_REVERTED, value: literal(value, span), span }];
+  const setReverted = (value: boolean): Statement => ({
+    kind: 'let',
+    name: LAST_REVERTED,
+    value: literal(value, span),
+    span,
+  });
   const results = returns.map(({ type }) => inner.declare(type, '#result', keepsReverts));
   const before = inner.fresh('#storage');
   const outer = inner.fresh('#revert');
   const onRevert: readonly Statement[] | undefined = keepsReverts
     ? [
         { kind: 'restore', name: before, span },
-        ...setReverted(true),
+        setReverted(true),
         { kind: 'exit', label: outer, span },
       ]
     : inner.onRevert;
@@ -110,7 +114,7 @@ function callFunction(
   if (keepsReverts)
     inner.write(
       { kind: 'snapshot', name: before, span },
-      { kind: 'block', label: outer, body: [block, ...setReverted(false)], span },
+      { kind: 'block', label: outer, body: [block, setReverted(false)], span },
     );
   // Without an early `return` there is nothing to join.
   else if (

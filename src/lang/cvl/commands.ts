@@ -14,10 +14,10 @@ import {
   asType,
   data,
   itemsOf,
-  literal,
   type Meaning,
   mismatch,
   resultsOf,
+  variableNamed,
 } from './meanings.ts';
 import type { Command, CommandOf, Expression, ItemOf } from './syntax.ts';
 import type { Wanted } from './messages.ts';
@@ -26,29 +26,34 @@ import { Unsupported } from './unsupported.ts';
 import {
   FIRST_STATE,
   IS_DEPLOYED,
+  LAST_REVERTED,
   NOT_DATA,
   type Translator,
   typed,
   type Writer,
 } from './writer.ts';
 
-/** Whether the invariant holds. It says nothing of a state in which its expression reverts. */
-export function holds(
+/** Asserts or assumes the invariant. It says nothing of a state in which its expression reverts. */
+export function claim(
+  kind: 'assert' | 'assume',
   { condition }: ItemOf<'invariant'>,
   names: Map<string, Meaning>,
   writer: Writer,
-): Expr {
+): void {
   const { span } = condition;
-  const flag = writer.fresh('#reverted');
-  const onRevert = [{ kind: 'let', name: flag, value: literal(true, span), span } as const];
+  const label = writer.fresh('#invariant');
   const [statements, meaning] = writer.apart((inner) => inner.meaningOf(condition), {
     names,
-    onRevert,
-    isAside: true,
+    onRevert: [{ kind: 'exit', label, span }],
   });
-  if (statements.length === 0) return asCondition(meaning, span);
-  writer.write({ ...onRevert[0], value: literal(false, span) }, ...statements);
-  return builderAt(span)('or', { kind: 'variable', name: flag, span }, asCondition(meaning, span));
+  const claimed: Statement = { kind, condition: asCondition(meaning, span), span };
+  if (statements.length === 0) return writer.write(claimed);
+  // Its calls are not among those that the rule makes.
+  const wasReverted = writer.let(variableNamed(LAST_REVERTED, span));
+  writer.write(
+    { kind: 'block', label, body: [...statements, claimed], span },
+    { kind: 'let', name: LAST_REVERTED, value: wasReverted, span },
+  );
 }
 
 function requireInvariant(subject: Expression, writer: Writer): void {
@@ -69,7 +74,7 @@ function requireInvariant(subject: Expression, writer: Writer): void {
       written.callee.span,
     );
   const names = boundBy(written, invariant.parameters, writer);
-  const [body] = writer.apart((inner) => inner.assume(holds(invariant, names, inner)));
+  const [body] = writer.apart((inner) => claim('assume', invariant, names, inner));
   writer.uses.add(name);
   writer.when({ kind: 'variable', name: IS_DEPLOYED, span }, [
     { kind: 'within', state: FIRST_STATE, body, span },

@@ -93,6 +93,10 @@ export function readGhost(whole: MeaningOf<'ghost'>, span: Span, scene: Scene): 
   );
 }
 
+/** What tells one part of a snapshot from another. */
+const basisOf = (part: Meaning | undefined): unknown =>
+  part?.kind === 'ghost' ? part.ghost : part?.kind === 'data' ? part.account : part?.kind;
+
 /** Whether two snapshots agree, in all or in the part that both name. */
 export function compareStates(
   a: MeaningOf<'storage'>,
@@ -125,7 +129,7 @@ export function compareStates(
       : isSame;
   };
   const { part } = a;
-  if (part?.kind !== b.part?.kind)
+  if (basisOf(part) !== basisOf(b.part))
     throw new InputError('both sides must name the same part of the storage', span);
   if (!part) {
     const ghosts = scene.spec.all('ghost').filter(({ isPersistent }) => !isPersistent);

@@ -1,11 +1,11 @@
 // The parts of an invariant: the constructor, each method, and the end of a transaction.
 import type { Span } from '../../base/span.ts';
-import { mayRun, READS_TRANSIENT } from '../../kernel/evm/index.ts';
+import { mayRun, READS_TRANSIENT, WRITES_TRANSIENT } from '../../kernel/evm/index.ts';
 import { declaredIn } from '../../spec/declared.ts';
 import { SELF } from '../../spec/expression.ts';
 import type { Space, Statement } from '../../spec/protocol.ts';
 import type { ScriptPart } from '../../spec/script.ts';
-import { holds } from './commands.ts';
+import { claim } from './commands.ts';
 import { assumeLinks, type Link } from './links.ts';
 import type { Meaning, MeaningOf } from './meanings.ts';
 import { type Invocation, messageOf, send } from './messages.ts';
@@ -53,7 +53,8 @@ function prepare(block: Preserved | undefined, span: Span, writer: Writer): Invo
   const args = (named.length > 0 ? named : [ofType('calldataarg')]).map((parameter) =>
     declare(parameter, '#args'),
   );
-  writer.run(block?.body ?? []);
+  // An induction needs each step, even one whose block calls an absent `optional` function.
+  writer.write(...writer.attempt((inner) => inner.run(block?.body ?? [])));
   return { env, args, span };
 }
 
@@ -127,7 +128,7 @@ export function partsOfInvariant(
   const establishing = (title: string, work: (writer: Writer) => void): ScriptPart[] =>
     partOf(title, outer, (writer) => {
       work(writer);
-      writer.write({ kind: 'assert', condition: holds(invariant, names, writer), span });
+      claim('assert', invariant, names, writer);
     });
   const keeping = (
     title: string,
@@ -136,7 +137,7 @@ export function partsOfInvariant(
   ): ScriptPart[] =>
     establishing(title, (writer) => {
       begin(true, links, span, writer);
-      writer.assume(holds(invariant, names, writer));
+      claim('assume', invariant, names, writer);
       work(prepare(block, span, writer), writer);
     });
   const base = establishing('the constructor', (writer) =>
@@ -147,9 +148,10 @@ export function partsOfInvariant(
     if (!block?.pattern && !passes(filters, method, outer)) return [];
     return keeping(scene.titleOf(method), block, (call, writer) => send(method, call, writer));
   });
-  const hasTransients = scene.accounts.some(({ contract }) =>
-    mayRun(contract.runtime.bytes, READS_TRANSIENT),
-  );
+  // The spec itself may read what the code only writes.
+  const hasTransients = scene.accounts
+    .flatMap(({ contract }) => [contract.runtime, contract.creation ?? []].flat())
+    .some(({ bytes }) => mayRun(bytes, [...READS_TRANSIENT, ...WRITES_TRANSIENT]));
   const boundary = hasTransients
     ? keeping(
         'the end of a transaction',

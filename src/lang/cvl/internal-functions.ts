@@ -1,6 +1,7 @@
 // The functions of the source that an entry names: internal ones, and those of libraries.
 import { getOrCompute } from '../../base/maps.ts';
-import { memberNodesOf, parametersOf, typeStringOf } from '../../contract/ast.ts';
+import { parseElementaryType } from '../../contract/abi.ts';
+import { memberNodesOf, nodesIn, parametersOf, typeStringOf } from '../../contract/ast.ts';
 import type { AbiType, AstNode, Contract } from '../../contract/contract.ts';
 import {
   entryOf,
@@ -63,6 +64,32 @@ function takesAsWritten(
   return declared.length === written.length && declared.every(isAlike);
 }
 
+/** The name of the struct, enum or value type that a variable is of, or has elements of. */
+function ownTypeName(variable: AstNode, contract: Contract): string | undefined {
+  let [type] = nodesIn(variable, 'typeName');
+  while (type.nodeType === 'ArrayTypeName') [type] = nodesIn(type, 'baseType');
+  if (type.nodeType !== 'UserDefinedTypeName') return undefined;
+  return contract.declaration(type.referencedDeclaration as number)?.name as string | undefined;
+}
+
+/** Overloads may differ only in the names of their types. Then those that the entry spells are meant. */
+function bestSpelled(
+  overloads: readonly SourceFunction[],
+  { pattern: { parameters = [] } }: Entry,
+  contract: Contract,
+): readonly SourceFunction[] {
+  const exact = overloads.filter(({ node }) =>
+    parametersOf(node, 'parameters').every((variable, i) => {
+      const written = parameters[i].type.path.at(-1)!;
+      const isBuiltIn = written === 'mapping' || parseElementaryType(written) !== undefined;
+      return ownTypeName(variable, contract) === (isBuiltIn ? undefined : written);
+    }),
+  );
+  return overloads.filter(
+    (overload) => exact.includes(overload) || exact.every(({ owner }) => owner !== overload.owner),
+  );
+}
+
 const found = new WeakMap<Entry, InternalTarget[]>();
 
 export const internalTargets = (entry: Entry, scene: Scene): InternalTarget[] =>
@@ -77,9 +104,10 @@ function findTargets(entry: Entry, scene: Scene): InternalTarget[] {
       contract === scene.main.contract
         ? (['runtime', 'creation'] as const)
         : (['runtime'] as const);
-    const named = functionsOf(contract, contract.runtime).filter((candidate) =>
+    const overloads = functionsOf(contract, contract.runtime).filter((candidate) =>
       isNamedBy(entry, candidate, contract, scene),
     );
+    const named = bestSpelled(overloads, entry, contract);
     return named.flatMap(({ node, rank }) => {
       // The name of a contract means the function that it ends up with, and not those which that overrides.
       const isOverridden =

@@ -118,7 +118,7 @@ export function send({ account, abi }: Method, invocation: Invocation, writer: W
     span,
   });
   const reverted = success ? build('not', variableNamed(success, span)) : literal(false, span);
-  if (!writer.isAside) writer.write({ kind: 'let', name: LAST_REVERTED, value: reverted, span });
+  writer.write({ kind: 'let', name: LAST_REVERTED, value: reverted, span });
   if (success && !keepsReverts) writer.when(reverted, writer.revert(span));
   return resultsOf(results.map(({ type, name }) => data(type, variableNamed(name, span))));
 }

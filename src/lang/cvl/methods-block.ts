@@ -1,6 +1,7 @@
 // The entries of the `methods` block as handlers, the most specific first.
 import { distinctBy } from '../../base/maps.ts';
 import { type Span, spelled } from '../../base/span.ts';
+import { staticWords } from '../../contract/abi-encoding.ts';
 import { abiTypeName, selectorOfSignature } from '../../contract/abi.ts';
 import type { AbiType, Contract } from '../../contract/contract.ts';
 import { ADDRESS, UINT256 } from '../../contract/values.ts';
@@ -42,7 +43,10 @@ function namesIn({ env, span }: Entry): Map<string, Meaning> {
   ]);
 }
 
-/** What the contracts' functions with the selector return, if they agree. */
+/**
+ * What the contracts' functions with the selector return. Where they disagree, it is as many words
+ * as the longest has.
+ */
 function outputsAmong(
   contracts: readonly Contract[],
   selector: bigint | undefined,
@@ -50,15 +54,32 @@ function outputsAmong(
   const lists = contracts
     .flatMap(({ abi }) => abi.functions.filter((other) => other.selector === selector))
     .map(({ outputs }) => outputs.map(({ type }) => type));
-  return distinctBy(lists, (types) => types.map(abiTypeName).join()).length === 1
-    ? lists[0]
-    : undefined;
+  if (distinctBy(lists, (types) => types.map(abiTypeName).join()).length <= 1) return lists.at(0);
+  const sizes = lists.map((types) =>
+    types.reduce((words, type) => words + (staticWords(type) ?? 1), 0),
+  );
+  return Array.from({ length: Math.max(...sizes) }, () => UINT256);
 }
 
+/** What the calls of an external entry return. Unknown code may return anything, whatever its namesakes do. */
+function outputsOf(
+  { pattern: { owner }, returns, summary }: Entry & { summary: Summary },
+  selector: bigint | undefined,
+  scene: Scene,
+): AbiType[] | undefined {
+  if (returns) return returns.map(({ type }) => scene.abiType(type));
+  const named = !isAny(owner) && scene.findContract(owner?.name ?? 'currentContract');
+  if (named) return outputsAmong([named], selector);
+  if (summary.kind === 'expression') return outputsAmong(scene.options.contracts, selector);
+  const isFixed = ['always', 'CONSTANT', 'PER_CALLEE_CONSTANT'].includes(summary.kind);
+  return isFixed ? outputsAmong(scene.options.compiled, selector) : undefined;
+}
+
+/** Nothing if the entry meets no call. */
 function externalCallsOf(
   { visibility, pattern, policy }: Entry,
   scene: Scene,
-): Omit<ExternalCalls, 'inputs'> {
+): Omit<ExternalCalls, 'inputs'> | undefined {
   const { owner, name, span } = pattern;
   const contract = isAny(owner) ? undefined : scene.findContract(owner?.name ?? 'currentContract');
   if (!contract && !isAny(owner)) throw scene.unknownContract(owner!);
@@ -70,7 +91,10 @@ function externalCallsOf(
   if (visibility === 'unresolved')
     return { kind: 'external', selector: 'unknown', from: { contract: id, selector } };
   const isUnresolvedOnly = (policy ?? (id ? 'ALL' : 'UNRESOLVED')) === 'UNRESOLVED';
-  return { kind: 'external', selector, callee: isUnresolvedOnly ? 'unknown' : id };
+  if (!isUnresolvedOnly) return { kind: 'external', selector, callee: id };
+  if (!id) return { kind: 'external', selector, callee: 'unknown' };
+  // A call that is known to go to the contract is unresolved only in its selector.
+  return isAny(name) ? { kind: 'external', selector: 'unknown', callee: id } : undefined;
 }
 
 function handlersOf(
@@ -79,7 +103,7 @@ function handlersOf(
   outer: Writer,
 ): Handler[] {
   const { scene } = outer;
-  const { pattern, summary, returns, span } = entry;
+  const { pattern, summary, span } = entry;
   const writer = outer.with({ names: namesIn(entry) });
   const inputs = (entry.visibility === 'unresolved' ? [] : (pattern.parameters ?? [])).map(
     ({ type: written, name, location }) => {
@@ -127,14 +151,9 @@ function handlersOf(
       };
     });
   const calls = externalCallsOf(entry, scene);
+  if (!calls) return [];
   const selector = typeof calls.selector === 'bigint' ? calls.selector : undefined;
-  const known = summary.kind.includes('CONSTANT')
-    ? scene.options.compiled
-    : scene.options.contracts;
-  const body = bodyFor({
-    selector,
-    outputs: returns?.map(({ type }) => scene.abiType(type)) ?? outputsAmong(known, selector),
-  });
+  const body = bodyFor({ selector, outputs: outputsOf(entry, selector, scene) });
   const read = readBy(body);
   const takesStorage = pattern.parameters?.some(({ location }) => location === 'storage');
   const selectors = new Set([
@@ -167,14 +186,7 @@ export function allHandlers(surroundings: Surroundings, span: Span, writer: Writ
     restsOn: Handler['restsOn'],
   ): Handler => ({
     calls: { kind: 'external', selector, callee: 'unknown', inputs: [] },
-    body: writer.attempt((inner) =>
-      summarise(
-        summary,
-        { selector, outputs: outputsAmong(options.contracts, selector) },
-        surroundings,
-        inner,
-      ),
-    ),
+    body: writer.attempt((inner) => summarise(summary, { selector }, surroundings, inner)),
     restsOn,
   });
   const selectors = options.hasAutoDispatcher

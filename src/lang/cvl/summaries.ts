@@ -89,7 +89,16 @@ function havocState(
     span,
     writer,
   );
-  assumeLinks(links, writer);
+  // An account that is spared keeps what its own code has written to a linked variable.
+  for (const link of links) {
+    const [build, owner] = [builderAt(span), variableNamed(link.account.name, span)];
+    const isHit = scope.only
+      ? build('==', owner, scope.only)
+      : scope.except
+        ? build('=/=', owner, scope.except)
+        : literal(true, span);
+    writer.when(isHit, writer.apart((inner) => assumeLinks([link], inner))[0]);
+  }
   watcher.run(around?.after ?? []);
   // Code that runs in the caller's place is bound by nothing.
   writer.write(...((scope.only ? strong?.assert : strong?.assume) ?? []));

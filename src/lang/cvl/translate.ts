@@ -5,7 +5,7 @@ import { childrenOf, type Expr } from '../../spec/expression.ts';
 import { expressionsIn, type Ghost, type Statement, statementsIn } from '../../spec/protocol.ts';
 import type { Script } from '../../spec/script.ts';
 import { builtInRule } from './built-in-rules.ts';
-import { holds, TRANSLATOR } from './commands.ts';
+import { claim, TRANSLATOR } from './commands.ts';
 import { ghostOf, WIDE } from './ghosts.ts';
 import { triggersOf } from './hooks.ts';
 import { historyOf, partsOfInvariant } from './induction.ts';
@@ -86,13 +86,7 @@ function scriptOf(goal: GoalSyntax, scene: Scene, around?: AroundUnknownCode): S
   if (goal.kind === 'invariant') declareAll(goal.parameters, writer);
   const claiming = (kind: 'assert' | 'assume'): Statement[] =>
     goal.kind === 'invariant'
-      ? writer.attempt((inner) =>
-          inner.write({
-            kind,
-            condition: holds(goal, writer.names, inner),
-            span: goal.condition.span,
-          }),
-        )
+      ? writer.attempt((inner) => claim(kind, goal, writer.names, inner))
       : [];
   const whenDeployed = (ifTrue: Statement[]): Statement[] => [
     {

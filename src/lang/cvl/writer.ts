@@ -47,8 +47,6 @@ class Position {
   /** The functions and definitions that are being called. */
   readonly callers: readonly object[] = [];
   readonly isQuantified?: boolean;
-  /** Set where calls leave `lastReverted` alone. */
-  readonly isAside?: boolean;
 }
 
 /**

@@ -88,6 +88,10 @@ function outputOf({ values }: Answer, machine: Machine, occasion: Occasion): Byt
   return encode(type, tupleOf(values.map(({ value }) => value)), machine.path, boundedLength);
 }
 
+/** Whether the code runs in its caller's account. A delegation to oneself is told by moving no ether. */
+const isDelegated = ({ address, codeAddress, paysValue, isStatic }: Call): boolean =>
+  address !== codeAddress || (!paysValue && isStatic !== true);
+
 function handle(call: Call, machine: Machine, occasion: Occasion): Effect | undefined {
   const { frame } = machine;
   const path = machine.path as ClaimPath;
@@ -110,7 +114,7 @@ function handle(call: Call, machine: Machine, occasion: Occasion): Effect | unde
       [MESSAGE.selector]: selectorIn(call.data, path),
       [MESSAGE.size]: call.data.length,
       [MESSAGE.isStatic]: call.isStatic,
-      [MESSAGE.isDelegated]: !call.paysValue,
+      [MESSAGE.isDelegated]: isDelegated(call),
     };
     path.relyOn(restsOn);
     const { world, notes, answer } = occasion.perform(
