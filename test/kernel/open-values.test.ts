@@ -2,7 +2,7 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { OpenCount } from '../../src/kernel/evm/index.ts';
-import { varies } from '../../src/kernel/proof/loop-stores.ts';
+import { varies } from '../../src/kernel/proof/openings.ts';
 import { add, variable } from '../../src/kernel/term/index.ts';
 
 const entered = new OpenCount(5);

@@ -30,8 +30,9 @@ import type { ClaimPath, LoopLogic, LoopSetting } from './claim.ts';
 import type { CodeLoop } from './code-loops.ts';
 import { type LoopChanges, storesOf } from './loop-changes.ts';
 import { InferredMeasure, progressOf } from './loop-measures.ts';
-import { type Contents, type StoredField, variesBeside } from './loop-stores.ts';
+import type { Contents, StoredField } from './loop-stores.ts';
 import { type LoopInduction, PLAIN_LOGIC, summarisedLoops } from './loop-summaries.ts';
+import { variesBeside } from './openings.ts';
 import type { SymbolicPath } from './symbolic-path.ts';
 
 /**

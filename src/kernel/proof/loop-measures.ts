@@ -26,7 +26,7 @@ import {
 } from '../term/index.ts';
 import type { Knowledge } from './knowledge.ts';
 import type { Visit } from './loop-changes.ts';
-import { varies } from './loop-stores.ts';
+import { varies } from './openings.ts';
 import type { SymbolicPath } from './symbolic-path.ts';
 
 /**

@@ -1,20 +1,17 @@
 // Which keys of a store the rounds of a loop write to.
-import { ANY_KEY, countsIn, fitsNone, OpenCount, type Path, type Store } from '../evm/index.ts';
-import { foldOf, labelOf } from '../logic/smt/folds.ts';
+import { ANY_KEY, fitsNone, OpenCount, type Path, type Store } from '../evm/index.ts';
+import { labelOf } from '../logic/smt/folds.ts';
 import {
   add,
   ADDRESSES,
   apply,
   bitField,
   eq,
-  flag,
-  isBool,
-  isNode,
-  substitute,
   HASH_GAP,
   hasOp,
   inRange,
   type Int,
+  isNode,
   isWithin,
   keccak,
   knownHashNear,
@@ -24,37 +21,14 @@ import {
   preimageOf,
   type Range,
   sub,
-  type Term,
-  unknownsOf,
   unsignedRange,
   variable,
   WORDS,
 } from '../term/index.ts';
+import { varies } from './openings.ts';
 
 const OFFSETS: Range = { lo: 0n, hi: HASH_GAP - 1n };
 const MAX_KEYS = 64;
-
-/** When each of the unknowns in a term was left open, for those that a run has left open. */
-export const openingsIn = (term: Term): OpenCount[] =>
-  unknownsOf(term).flatMap((unknown) => {
-    const fold = foldOf(unknown);
-    if (fold) return openingsIn(fold.at(variable('any index')));
-    const { name } = unknown.symbol;
-    return name.startsWith(ANY_KEY) ? [new OpenCount(Infinity)] : countsIn(name);
-  });
-
-/** Whether a term may have another value in another round of a loop that was entered at `since`. */
-export const varies = (term: Term, since: OpenCount): boolean =>
-  openingsIn(term).some((opened) => !opened.isBefore(since));
-
-/** The same, leaving aside some unknowns. */
-export function variesBeside(own: Iterable<Node>, term: Term, since: OpenCount): boolean {
-  const steady = [...own].map((node, i): [Node, Node] => [
-    node,
-    isBool(node) ? flag(`steady ${i}`) : variable(`steady ${i}`, node.range),
-  ]);
-  return varies(substitute(term, new Map(steady)), since);
-}
 
 /**
  * A key with a variable in the place of each part that varies. It keeps the shape that tells one

@@ -1,13 +1,14 @@
 // Two builds mostly compute the same things, which shows without reasoning if they build the same terms.
-import type {
-  Effect,
-  Extension,
-  Machine,
-  Operands,
-  PureRow,
-  Semantics,
+import {
+  countsIn,
+  type Effect,
+  type Extension,
+  type Machine,
+  type Operands,
+  PROVED,
+  type PureRow,
+  type Semantics,
 } from '../../kernel/evm/index.ts';
-import { PROVED } from '../../kernel/evm/index.ts';
 import { labelOf } from '../../kernel/logic/smt/folds.ts';
 import { withProductsHidden } from '../../kernel/proof/hidden-products.ts';
 import {
@@ -28,8 +29,6 @@ interface Product {
 }
 
 const NOTE = 'products';
-/** What a run has left open, such as the round of a loop. */
-const OPEN_VALUE = /^#[^\s\d]*\d/;
 
 const productsOf = ({ notes }: Machine): readonly Product[] =>
   (notes.get(NOTE) as Product[] | undefined) ?? [];
@@ -50,7 +49,7 @@ export function comparingWithZero({ opcodes }: Semantics): Extension {
 
 /** Any word. It is a function of the open values in the term, since the rules for loops vary those. */
 function standInFor(exact: Node): Int {
-  const open = unknownsOf(exact).filter(({ symbol }) => OPEN_VALUE.test(symbol.name));
+  const open = unknownsOf(exact).filter((unknown) => countsIn(unknown.symbol.name).length > 0);
   return apply({ name: `#product ${labelOf(exact)}`, range: WORDS }, open);
 }
 

@@ -22,7 +22,7 @@ import {
 import { labelOf } from '../../kernel/logic/smt/folds.ts';
 import { withProductsHidden } from '../../kernel/proof/hidden-products.ts';
 import { certainStatus } from '../../kernel/proof/index.ts';
-import { openingsIn } from '../../kernel/proof/loop-stores.ts';
+import { openingsIn } from '../../kernel/proof/openings.ts';
 import {
   all,
   type Bool,

@@ -10,7 +10,8 @@ import {
   type Semantics,
   Stuck,
 } from '../../kernel/evm/index.ts';
-import { type Bool, choose, unknownsOf } from '../../kernel/term/index.ts';
+import { openingsIn } from '../../kernel/proof/openings.ts';
+import { type Bool, choose, type Term } from '../../kernel/term/index.ts';
 import type { Party } from '../scene.ts';
 import { Case, inAllCases } from './all-cases.ts';
 import type { State } from './state.ts';
@@ -18,7 +19,12 @@ import type { State } from './state.ts';
 const MAX_STEPS = 2_000_000;
 /** A view numbers the values that it leaves open from here, which tells them from all others. */
 const FIRST_OPEN_VALUE = new OpenCount(7_000_000_000);
-const OPEN_VALUE = /^#.*7000\d{6}/;
+const PAST_OPEN_VALUES = FIRST_OPEN_VALUE.plus(1_000_000);
+
+const isLeftOpenByView = (term: Term): boolean =>
+  openingsIn(term).some(
+    (opened) => !opened.isBefore(FIRST_OPEN_VALUE) && opened.isBefore(PAST_OPEN_VALUES),
+  );
 
 export interface ViewCall {
   /** As the user wrote it. */
@@ -45,7 +51,7 @@ export function runView(
       yes.value === undefined || no.value === undefined
         ? (yes.value ?? no.value)
         : either(condition, yes.value, no.value, path);
-    if (unknownsOf(condition).some(({ symbol }) => OPEN_VALUE.test(symbol.name))) throw unsteady();
+    if (isLeftOpenByView(condition)) throw unsteady();
     return { succeeds: choose(condition, yes.succeeds, no.succeeds), value };
   };
   const finish = (machine: Machine, own: Case): ViewResult => {
@@ -58,8 +64,7 @@ export function runView(
       : machine.openValues === FIRST_OPEN_VALUE
         ? []
         : machine.outcome.output.words(own);
-    if (!parts || parts.flatMap(unknownsOf).some(({ symbol }) => OPEN_VALUE.test(symbol.name)))
-      throw unsteady();
+    if (!parts || parts.some(isLeftOpenByView)) throw unsteady();
     return { succeeds: true, value };
   };
   const unsteady = (): Stuck =>

@@ -12,7 +12,7 @@ import {
   storesOf,
   type SymbolicPath,
 } from '../../kernel/proof/index.ts';
-import { varies, variesBeside } from '../../kernel/proof/loop-stores.ts';
+import { varies, variesBeside } from '../../kernel/proof/openings.ts';
 import {
   add,
   type Bool,
