@@ -12,7 +12,7 @@ import {
   reported,
   type Result,
 } from '../kernel/proof/index.ts';
-import { withOwnHashes } from '../kernel/term/index.ts';
+import { renumberPlaceholders, withOwnHashes } from '../kernel/term/index.ts';
 import { type Attempt, giveUp, type Heading, resultFrom } from '../run/attempt.ts';
 import type { Anchor, JobOptions } from '../run/plan.ts';
 import { UnclearNameError } from '../spec/declared.ts';
@@ -88,6 +88,7 @@ export function attemptTask(
   try {
     const { tracer } = settings;
     const run = (): readonly [Outcome, Attempt['trace']] => {
+      renumberPlaceholders();
       const own = { ...settings, tables: TABLES, observer: tracer?.observer };
       const found = task.run(own, (need) => recalled(resultOf(need)));
       return [found, tracer?.traceOf(found, task.kind !== 'test')];

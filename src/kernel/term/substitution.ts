@@ -1,5 +1,6 @@
 // Substitution and binders, which need each other: a binder is built by substituting its variable,
 // and substituting builds binders anew.
+import { workScope } from '../../base/work.ts';
 import { bitAnd, bitOr, bitXor } from './bitwise.ts';
 import { bitField, div, joinFields, mod, quot } from './division.ts';
 import { keccak, wordSize } from './hash.ts';
@@ -29,7 +30,8 @@ import { isBinder, occursIn, subterms, unknownsOf, visitDeepParts } from './trav
 export const MAX_WRITTEN_COUNT = 64n;
 const MAX_HASHED_SIZE = 1n << 24n;
 
-let placeholders = 0;
+/** How many have been made for the present result, and for all the work that results share. */
+const placeholders = { own: 0, shared: 0 };
 
 const indexRange = (count: Int): Range => ({
   lo: 0n,
@@ -44,7 +46,18 @@ export const isBoundVariable = (node: Node): boolean =>
  * A variable that no model gives a value: it stands for every index while a binder's body, or a
  * pattern, is built.
  */
-export const placeholder = (range?: Range): Node => variable(`@_${placeholders++}`, range);
+export function placeholder(range?: Range): Node {
+  const number = workScope().depth === 0 ? placeholders.own++ : `s${placeholders.shared++}`;
+  return variable(`@_${number}`, range);
+}
+
+/**
+ * For the start of a result. Names order the operands of a term, so without this a proof would depend
+ * on those before it.
+ */
+export function renumberPlaceholders(): void {
+  placeholders.own = 0;
+}
 
 export const hasPlaceholder = (term: Term): boolean =>
   unknownsOf(term).some(({ symbol }) => symbol.name.startsWith('@_'));
