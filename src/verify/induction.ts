@@ -128,7 +128,8 @@ export const inductionWith = (support: Support, groundwork: Groundwork): Inducti
 
 function supported({ setting }: Induction, groundwork: Groundwork): Induction | undefined {
   const sifter = sifterOf(groundwork);
-  const inductive = sifter.inductivePart(new Support(setting.plan, candidatesFor(setting)));
+  const likely = sifter.likelyPart(new Support(setting.plan, candidatesFor(setting)));
+  const inductive = likely && sifter.inductivePart(likely);
   const least = inductive && sifter.leastPart(inductive);
   return least?.lines.length ? inductionWith(least, groundwork) : undefined;
 }
