@@ -14,18 +14,7 @@ import {
   unknownAnswer,
 } from '../../kernel/evm/index.ts';
 import type { Claim, ClaimPath, Obligation, Stage } from '../../kernel/proof/index.ts';
-import {
-  add,
-  any,
-  type Bool,
-  eq,
-  flag,
-  ge,
-  type Int,
-  mul,
-  not,
-  WORDS,
-} from '../../kernel/term/index.ts';
+import { add, any, type Bool, eq, flag, ge, type Int, not } from '../../kernel/term/index.ts';
 import { type Expr, REENTRY_SAFE } from '../../spec/expression.ts';
 import {
   type Callee,
@@ -51,27 +40,26 @@ import {
   callConditions,
   type CallFacts,
   type Condition,
-  insistOn,
   standingConditions,
   stillAssumed,
 } from './conditions.ts';
-import { requireAllKept } from './destruction.ts';
 import {
   asResult,
   decodeAll,
   resolveCall,
   type ResolvedCall,
   resultType,
-  selectorIn,
   unknownResults,
 } from './functions.ts';
 import { witness } from './goals.ts';
-import { assumeInvariants, requireAssumed } from './hypotheses.ts';
+import { assumeInvariants } from './hypotheses.ts';
 import { grant } from './logic.ts';
+import { type Message, messageValue } from './message-value.ts';
 import { holdsFromAnyState, type RulePlan } from './plan.ts';
 import { entriesFor, type Part } from './rule-parts.ts';
+import { reentryInRule } from './rule-reentry.ts';
 import { variablesOf } from './scopes.ts';
-import { isReentrySafe, type Reentry } from './semantics.ts';
+import { isReentrySafe } from './semantics.ts';
 import { fromPossibleSender, maySucceed, possibleSenders } from './senders.ts';
 import {
   afterAnything,
@@ -250,22 +238,8 @@ class Run extends Interpreter<RuleSetting, RuleProgress> {
     this.bindResults(step, succeeds, unknownAnswer(` of ${label}`).output, values, outputs);
   }
 
-  private bindMessage(
-    name: string,
-    { sender, value, data }: Pick<Request, 'sender' | 'value' | 'data'>,
-  ): void {
-    const { path } = this;
-    const args: Value = {
-      kind: 'list',
-      length: WORDS.hi as bigint,
-      at: (index) => path.simplify(data.load(add(4n, mul(32n, index)), path)),
-    };
-    const members = { selector: selectorIn(data, path), sender, value, calldata: data, args };
-    const message: Tuple = {
-      kind: 'tuple',
-      names: Object.keys(members),
-      items: Object.values(members),
-    };
+  private bindMessage(name: string, request: Message): void {
+    const message = messageValue(request, this.path);
     this.update({ locals: this.progress.locals.set(name, { value: message, checks: [] }) });
   }
 
@@ -377,24 +351,7 @@ class Run extends Interpreter<RuleSetting, RuleProgress> {
       callConditions(facts, this.progress.state, own, this.path),
     );
     const { label, progress } = this;
-    const reentry: Reentry = {
-      leave: (state, path) => {
-        const occasion = 'where unknown code is called';
-        insistOn(standingConditions(state, setting, path), occasion, setting, path);
-        // Each call keeps a relation. Nothing else shows that it holds before the first.
-        const relations = setting.assumed.filter(
-          (used) => used.holds.length === 0 || holdsFromAnyState(used),
-        );
-        requireAssumed(occasion, state, state, { ...setting, assumed: relations }, path);
-      },
-      resume: (before, after, path) => {
-        setting.onReentry?.();
-        if (this.hasKeptAll) assumeStanding(after, setting, path);
-        assumeInvariants('during calls', after, setting, path, before);
-        requireAllKept(after, setting, path);
-        return after;
-      },
-    };
+    const reentry = reentryInRule(setting, this.hasKeptAll);
     const goOn = (ending: CallResult, path: ClaimPath): Stage | undefined => {
       const { state: end, machine } = ending;
       const metUnknownCode =
