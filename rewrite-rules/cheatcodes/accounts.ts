@@ -22,13 +22,16 @@ const unjournaled = (world: World, { depth, harness }: Context): Reply =>
 function deal({ account: address, balance }: Record<string, Int>, context: Context): Reply {
   const { world, path, harness } = context;
   const dealt = { ...world, balances: world.balances.write(address, balance, path) };
-  if (harness.isolatesCalls) return unjournaled(dealt, context);
-  return { world: dealt, state: noteLasting({ address, part: 'balance', gain: sub(balance, world.balances.read(address, path)) }, context) };
+  const accesses = { address };
+  if (harness.isolatesCalls) return { ...unjournaled(dealt, context), accesses };
+  return { world: dealt, accesses, state: noteLasting({ address, part: 'balance', gain: sub(balance, world.balances.read(address, path)) }, context) };
 }
 
 function withNonce(address: Int, nonce: Int, context: Context): Reply {
-  return unjournaled({ ...context.world, nonces: context.world.nonces.set(address, nonce) }, context);
+  return { ...unjournaled({ ...context.world, nonces: context.world.nonces.set(address, nonce) }, context), accesses: { address } };
 }
+
+const nonceOf = (address: Int, { world, path }: Context): Reply => ({ gives: [world.nonces.read(address, path)], accesses: { address } });
 
 function store({ target, slot, value }: Record<string, Int>, { world, path, state }: Context): Reply {
   const changed = changingAccount(world, target, path, ({ storage, warmSlots }) =>
@@ -46,7 +49,7 @@ function etch(target: Int, code: Bytes, context: Context): Reply {
   const changed = changingAccount(world, target, path, () => ({ code: Code.from(code, path) }));
   const mayHaveCode = !accountAt(world, target, path).code.isEmpty || doubtful.some(({ address, part }) => part === 'code' && isSame(address, target, path));
   const onRevert = harness.isolatesCalls ? unjournaled(changed, context).state : mayHaveCode && noteLasting({ address: target, part: 'code' }, context);
-  return { world: changed, state: { ...onRevert, etched: etched.includes(target) ? etched : [...etched, target] } };
+  return { world: changed, accesses: { address: target }, state: { ...onRevert, etched: etched.includes(target) ? etched : [...etched, target] } };
 }
 
 function copyStorage({ from, to }: Record<string, Int>, context: Context): Reply {
@@ -112,17 +115,18 @@ export const afterUnsavedCopyRule: Transition<Call> = {
 export const accountCheats: readonly Cheat[] = [
   cheat('load(address target, bytes32 slot): bytes32', ({ target, slot }, context) => {
     const { machine, world, path } = context;
-    return forgeRefusal(isPrecompile(target, machine.semantics.fork), 'a precompile has no storage', context)
-      ?? drawnSlot(target, slot, context)
-      ?? { gives: [accountAt(world, target, path).storage.read(slot, path)], accesses: { address: target, slot } };
+    const refusal = forgeRefusal(isPrecompile(target, machine.semantics.fork), 'a precompile has no storage', context);
+    if (refusal) return refusal;
+    const loaded = drawnSlot(target, slot, context) ?? { gives: [accountAt(world, target, path).storage.read(slot, path)] };
+    return { ...loaded, accesses: { address: target, slot } };
   }),
   cheat('store(address target, bytes32 slot, bytes32 value)', (args, context) => unlessPrecompile(args.target, context, () => store(args, context))),
   cheat('deal(address account, uint256 balance)', deal),
   cheat<{ target: Int; code: Bytes }>('etch(address target, bytes code)', ({ target, code }, context) =>
     unlessPrecompile(target, context, () => etch(target, code, context))),
   cheat('copyStorage(address from, address to)', copyStorage),
-  cheat('getNonce(address account): uint64', ({ account }, { world, path }) => ({ gives: [world.nonces.read(account, path)] })),
-  cheat<{ wallet: Tuple }>('getNonce(Wallet wallet): uint64', ({ wallet }, { world, path }) => ({ gives: [world.nonces.read(wallet.items[0] as Int, path)] })),
+  cheat('getNonce(address account): uint64', ({ account }, context) => nonceOf(account, context)),
+  cheat<{ wallet: Tuple }>('getNonce(Wallet wallet): uint64', ({ wallet }, context) => nonceOf(wallet.items[0] as Int, context)),
   cheat('setNonceUnsafe(address account, uint64 nonce)', ({ account, nonce }, context) => withNonce(account, nonce, context)),
   cheat('setNonce(address account, uint64 nonce)', ({ account, nonce }, context) => {
     const { world, path } = context;

@@ -1,5 +1,5 @@
 // Tests often deploy through a script. Its broadcast is a prank of the sender and the origin, whose calls count as transactions.
-import { type Effect, type Machine, Stuck } from '../../src/kernel/evm/index.ts';
+import { type Effect, type Machine, Stuck, warmed } from '../../src/kernel/evm/index.ts';
 import { add, type Int } from '../../src/kernel/term/index.ts';
 import { type Cheat, cheat, type Context, depthOf, isSame, type Reply } from './cheat.ts';
 import { remembering } from './keys.ts';
@@ -12,7 +12,8 @@ function start(signer: Int | undefined, isSingle: boolean, { machine, state: { p
   if (signer === undefined && hasSigners) throw new Stuck('a broadcast names no sender, and forge may take a key that it remembers');
   const { origin } = machine.environment;
   const [sender, prankster] = [signer ?? origin, machine.frame!.message.address];
-  return { state: { pranks: [{ depth, prankster, sender, origin: sender, originBefore: origin, isSingle, isBroadcast: true, coversDelegateCalls: false, isUsed: false }] } };
+  const broadcast = { depth, prankster, sender, origin: sender, originBefore: origin, isSingle, isBroadcast: true, coversDelegateCalls: false, isUsed: false };
+  return { accesses: { address: sender }, state: { pranks: [broadcast] } };
 }
 
 const starting = (name: string, isSingle: boolean): Cheat[] => [
@@ -20,7 +21,7 @@ const starting = (name: string, isSingle: boolean): Cheat[] => [
   cheat(`${name}(uint256 key)`, ({ key }, context) => {
     const remembered = remembering(key, context);
     const started = remembered.gives ? start(remembered.gives[0] as Int, isSingle, context) : remembered;
-    return started.reverts ? started : { state: { ...remembered.state, ...started.state } };
+    return started.reverts ? started : { ...started, state: { ...remembered.state, ...started.state } };
   }),
 ];
 
@@ -38,5 +39,5 @@ export function broadcasting(sent: Effect, opcode: string, { pranks }: CheatStat
   if (!['CALL', 'STATICCALL', 'CREATE'].includes(opcode) || (isStatic && broadcast.isSingle)) throw new Stuck(`a ${opcode} in a broadcast is not supported`);
   if (isStatic || next.kind === 'create' || !isSame(machine.account.address, broadcast.prankster, path)) return sent;
   const nonces = world.nonces.write(broadcast.sender, add(world.nonces.read(broadcast.sender, path), 1n), path);
-  return { ...sent, world: { ...world, nonces }, notes: noting({ notes }, broadcast.depth > 0n ? { unjournaledAt: broadcast.depth } : {}) };
+  return { ...sent, world: warmed({ ...world, nonces }, broadcast.sender), notes: noting({ notes }, broadcast.depth > 0n ? { unjournaledAt: broadcast.depth } : {}) };
 }

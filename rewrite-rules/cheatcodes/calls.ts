@@ -35,7 +35,8 @@ function withCode(address: Int, { world, path }: Context): World {
 }
 
 function mocking(args: Args, outputs: readonly Bytes[], reverts: boolean, context: Context): Reply {
-  return { world: withCode(args.callee, context), state: { mocks: [{ ...patternOf(args), outputs, reverts }, ...context.state.mocks] } };
+  const mocks = [{ ...patternOf(args), outputs, reverts }, ...context.state.mocks];
+  return { world: withCode(args.callee, context), accesses: { address: args.callee }, state: { mocks } };
 }
 
 function expecting(args: Args & { count?: Int; gas?: Int; minGas?: Int }, { state: { expectedCalls }, path }: Context): Reply {

@@ -58,8 +58,8 @@ export interface Reply {
   readonly world?: World;
   readonly environment?: Environment;
   readonly state?: Partial<CheatState>;
-  /** The slot that the cheatcode has read or written. */
-  readonly accesses?: { readonly address: Int; readonly slot: Int };
+  /** The account that forge loads for the cheatcode, and the slot if it reads or writes one. They are warm afterwards. */
+  readonly accesses?: { readonly address: Int; readonly slot?: Int };
   /** Gas that the caller pays, or gets back. */
   readonly spends?: Int;
   /** An assertion does not hold, or the cheatcode was misused. */

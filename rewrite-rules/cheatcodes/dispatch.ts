@@ -3,7 +3,7 @@ import { indexOfBytes, utf8ToBytes } from '../../src/base/bytes.ts';
 import { decode, encode, tupleOf, tupleType } from '../../src/contract/abi-encoding.ts';
 import type { Tuple } from '../../src/contract/values.ts';
 import { Bytes, type Call, type Code, type Effect, type Machine, type Return, returning, Stuck, type Transition } from '../../src/kernel/evm/index.ts';
-import { and, type Bool, eq, type Int, isConstant, lt, or, sub, wordsToBytes, wordsToHex } from '../../src/kernel/term/index.ts';
+import { and, type Bool, eq, isConstant, lt, or, sub, wordsToBytes, wordsToHex } from '../../src/kernel/term/index.ts';
 import { accountCheats } from './accounts.ts';
 import { arbitraryCheats } from './arbitrary.ts';
 import { assertionCheats } from './assertions.ts';
@@ -95,8 +95,7 @@ function replyTo(call: Call, harness: Harness, machine: Machine): Reply & { read
   const { items } = decode(tupleType(inputs), data, path) as Tuple;
   const args = Object.fromEntries(inputs.map(({ name }, i) => [name, items[i]]));
   const context = { machine, world, path, harness, inputs, state: stateOf(machine), depth: depthOf(machine) };
-  const addresses = items.filter((_, i) => types[i].kind === 'address') as Int[];
-  const reply = withWarmth(effect(args as never, context), selector, addresses, context);
+  const reply = withWarmth(effect(args as never, context), context);
   return reply.gives ? { ...reply, output: encode(tupleType(outputs), tupleOf(reply.gives), path) } : reply;
 }
 

@@ -1,7 +1,7 @@
 // Where forge counts gas otherwise than the EVM. kact follows a pause that ends in the frame that began it, and of all else
 // only notes that its own count is off.
-import { type Call, ConcretePath, warmed } from '../../src/kernel/evm/index.ts';
-import { add, apply, BITS, type Int, max, sub, type Symbol } from '../../src/kernel/term/index.ts';
+import { type Call, warmed } from '../../src/kernel/evm/index.ts';
+import { add, type Int, sub } from '../../src/kernel/term/index.ts';
 import { price } from '../evm/row.ts';
 import { changingAccount, type Cheat, cheat, type Context, type Reply } from './cheat.ts';
 
@@ -26,20 +26,13 @@ function setGas({ amount }: Record<string, Int>, { machine: { frame } }: Context
   return left === undefined ? MISCOUNTED : { spends: sub(left, amount) };
 }
 
-/** Whether forge warms an account when the cheatcode with this selector names it. */
-const WARMS: Symbol = { name: '#warms', range: BITS };
-
-/** forge warms the slot that a cheatcode reads or writes. It may warm any other account of `named`, so a proof that counts gas covers both cases. */
-export function withWarmth(reply: Reply, selector: bigint, named: readonly Int[], context: Context): Reply {
-  const [{ machine, path }, world] = [context, reply.world ?? context.world];
-  if (machine.frame!.gasLeft === undefined) return reply;
-  if (reply.accesses) {
-    const { address, slot } = reply.accesses;
-    return { ...reply, world: changingAccount(warmed(world, address), address, path, ({ warmSlots }) => ({ warmSlots: warmSlots.set(slot, 1n) })) };
-  }
-  if (path instanceof ConcretePath) return reply;
-  const warmAccounts = named.reduce((warm, address) => warm.set(address, max(warm.read(address, path), apply(WARMS, [selector, address]))), world.warmAccounts);
-  return { ...reply, world: { ...world, warmAccounts } };
+/** Warmth counts even where gas is ample, since a later call may be given a fixed amount. */
+export function withWarmth(reply: Reply, context: Context): Reply {
+  if (!reply.accesses) return reply;
+  const { address, slot } = reply.accesses;
+  const world = warmed(reply.world ?? context.world, address);
+  if (slot === undefined) return { ...reply, world };
+  return { ...reply, world: changingAccount(world, address, context.path, ({ warmSlots }) => ({ warmSlots: warmSlots.set(slot, 1n) })) };
 }
 
 export const gasMeteringCheats: readonly Cheat[] = [

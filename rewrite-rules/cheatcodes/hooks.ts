@@ -1,6 +1,6 @@
 // Where cheatcodes that were called earlier change the EVM's own rules, up to the start of a message.
 import { ADDRESS, UINT256 } from '../../src/contract/values.ts';
-import { type Call, canPay, createdAddress, type Effect, type Machine, type Operands, returning, saltedAddress, STANDING, Stuck, type Transition } from '../../src/kernel/evm/index.ts';
+import { type Call, canPay, createdAddress, type Effect, type Machine, type Operands, returning, saltedAddress, STANDING, Stuck, type Transition, warmed } from '../../src/kernel/evm/index.ts';
 import { and, any, eq, type Int, isConstant, ne } from '../../src/kernel/term/index.ts';
 import { isPrecompile, precompileAddresses } from '../evm/precompiles.ts';
 import { type EffectChange, paid } from '../evm/row.ts';
@@ -28,8 +28,10 @@ const sendingCall = (opcode: string): Hook => (effect, _, machine, state) => {
     return failingRun({ statement: 'only allowed calls are made', values }, machine);
   }
   const prank = pranked(call, opcode === 'DELEGATECALL', state, machine);
+  const loaded = [call.codeAddress, prank?.accesses?.address ?? []].flat();
   return broadcasting({
     ...effect,
+    world: loaded.reduce((world, address) => warmed(world, address), effect.world!),
     next: { ...call, caller: prank?.caller ?? call.caller, address: prank?.address ?? call.address },
     environment: prank?.environment,
     notes: noting(machine, { ...prank?.state, expectedCalls: counting(call, opcode, state, path) }),
@@ -42,7 +44,8 @@ const sendingCreation = (isSalted: boolean): Hook => (effect, operands, machine,
   if (!prank || effect.next?.kind !== 'create') return effect;
   const { caller, environment } = prank;
   const address = isSalted ? saltedAddress(caller, operands[3], effect.next.initCode.hash(path), path) : createdAddress(caller, world.nonces.read(caller, path));
-  return { ...effect, next: { ...effect.next, caller, address: path.simplify(address) }, environment, notes: noting(machine, { ...prank.state }) };
+  const next = { ...effect.next, caller, address: path.simplify(address) };
+  return { ...effect, next, world: warmed(effect.world ?? world, caller), environment, notes: noting(machine, { ...prank.state }) };
 };
 
 const logging: Hook = (effect, _, machine, state) => {

@@ -24,7 +24,7 @@ function start({ sender, origin, coversDelegateCalls }: Record<string, Int>, isS
     coversDelegateCalls: isSet(coversDelegateCalls, path), isUsed: false,
   };
   if (prank.coversDelegateCalls && accountAt(world, sender, path).code.isEmpty) return { reverts: 'an account without code makes no delegate call' };
-  return { state: { pranks: [...without(state, depth), prank] } };
+  return { accesses: { address: sender }, state: { pranks: [...without(state, depth), prank] } };
 }
 
 export const prankCheats: readonly Cheat[] = [
@@ -53,7 +53,8 @@ export function pranked(message: Message, isDelegated: boolean, state: CheatStat
   if (isOwn && isDelegated && prank.coversDelegateCalls) return { caller: sender, address: sender, environment };
   if (!isSame(message.caller, prankster, machine.path)) return undefined;
   if (!isOwn) return { caller: message.caller, environment };
-  return { caller: sender, environment, state: { pranks: [...without(state, depth), { ...prank, isUsed: true }] } };
+  const accesses = prank.isBroadcast ? undefined : { address: sender };
+  return { caller: sender, environment, accesses, state: { pranks: [...without(state, depth), { ...prank, isUsed: true }] } };
 }
 
 /** A message of the running frame has returned. In forge, a creation that ends a single prank ends all others too. */

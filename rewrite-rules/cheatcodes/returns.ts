@@ -75,14 +75,18 @@ function byExpectedRevert(outcome: Return, expected: ExpectedRevert, harness: Ha
   return { outcome: asSuccess(outcome, machine), failure, changes: { expectedRevert: rest, isPassingOnInvalid: false } };
 }
 
-/** Expected events are due when the next call that is not static succeeds. They and expected calls are due when a transaction does, but for forge's deployment. */
+/**
+ * Expected events are due when the next call that is not static succeeds, or in forge halts without a revert. They and expected
+ * calls are due when a transaction succeeds, but for forge's deployment.
+ */
 function byExpectedEvents(outcome: Return, state: CheatState, { followsForge }: Harness, machine: Machine): Judgement {
   const { message, status } = outcome;
   const { frame, path } = machine;
   const isDue = frame
     ? message.kind === 'call' && message.isStatic === false && state.expectedLogs.some(({ depth }) => depth === depthOf(machine))
     : message.kind === 'call' || !followsForge;
-  if (status !== 'success' || !isDue) return { outcome };
+  const isExcused = frame && followsForge ? isRevert(outcome) : status !== 'success';
+  if (isExcused || !isDue) return { outcome };
   const failure = unmetLog(state) ?? (frame ? undefined : unmetCall(state, path));
   // An event is still expected after its absence has failed a call, so that catching the failure does not hide it.
   return { outcome, failure, changes: failure && frame ? {} : { expectedLogs: [] } };

@@ -7,6 +7,7 @@ import { ADDRESS, type Tuple } from '../../src/contract/values.ts';
 import { Bytes, type Path, type Return, Stuck } from '../../src/kernel/evm/index.ts';
 import { and, eq, ge, gt, type Int, not, sub } from '../../src/kernel/term/index.ts';
 import { asBytes, type Cheat, cheat, hasSelector, startsWith, textBytes } from './cheat.ts';
+import { holdsArguments } from './encoding.ts';
 import type { ExpectedRevert, Failure } from './state.ts';
 
 export const ERROR = selectorOfSignature('Error(string)');
@@ -50,10 +51,11 @@ const stringIn = (data: Bytes, path: Path): Bytes => (decode(ONE_STRING, data, p
 
 export const errorData = (text: string, path: Path, selector: bigint): Bytes => encodeCall(selector, TEXT, [textBytes(text)], path);
 
-/** The text of an `Error(string)`. */
+/** The text of an `Error(string)` that is not cut short. */
 export function errorText(data: Bytes, path: Path): Bytes | undefined {
   const isError = path.decide(and(ge(data.length, 68n), hasSelector(data, ERROR, path)));
-  return isError ? stringIn(data.slice(4n, sub(data.length, 4n), path), path) : undefined;
+  const encoded = isError && data.slice(4n, sub(data.length, 4n), path);
+  return encoded && path.decide(holdsArguments(encoded, [TEXT[0].type], path)) ? stringIn(encoded, path) : undefined;
 }
 
 /** The plain words in known data, whether they stand bare, encoded as a string, or in an `Error(string)`. */

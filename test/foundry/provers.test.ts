@@ -15,7 +15,7 @@ contract Failures {
   function check_sameReason(bool big) public { if (big) vm.expectRevert("big"); this.refuse(big); }
   // expect: refuted
   function check_ownRevert(bool big) public { if (big) vm.expectRevert("big"); require(!big, "big"); }
-  // expect: unknown
+  // expect: refuted
   function test_coldAfterDeal() public {
     vm.deal(address(0xbeef), 1);
     uint256 before = gasleft();

@@ -375,3 +375,18 @@ contract Copied is Probing {
     // expect: unknown
     function test_copyIsNotSaved() public view { assert(a.value() == 3); }
 }
+
+contract Malformed is Probing {
+    event One();
+
+    // expect: unknown
+    function test_errorCutShort() public { vm.expectRevert(bytes(hex"610000")); a.fails(abi.encodePacked(bytes4(0x08c379a0), uint256(32), uint256(3), "a")); }
+    // expect: refuted
+    function test_eventDueAtAHalt() public {
+        vm.expectEmit();
+        emit One();
+        (, bytes memory output) = address(a).call{gas: 50_000}(abi.encodeCall(a.halts, ()));
+        a.one();
+        assert(output.length == 0);
+    }
+}

@@ -17,6 +17,11 @@ interface WorldVm {
     function resumeGasMetering() external;
     function load(address, bytes32) external view returns (bytes32);
     function expectRevert(address) external;
+    function etch(address, bytes calldata) external;
+    function label(address, string calldata) external;
+    function mockCall(address, bytes calldata, bytes calldata) external;
+    function setNonce(address, uint64) external;
+    function startPrank(address) external;
 }
 
 WorldVm constant vm = WorldVm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D);
@@ -216,6 +221,34 @@ contract Gas {
     /** forge-config: default.legacy_assertions = true */
     // expect: proved
     function test_flagStaysDown() public { fill(1); }
+}
+
+contract Warmth {
+    address constant FAR = address(0xbeef00);
+    address constant PRANKED = address(0xcafe00);
+
+    function setUp() public { vm.startPrank(PRANKED); }
+
+    function balanceOf(address account) external view returns (uint256) { return account.balance; }
+    function isWarm(address account) internal view returns (bool fits) { (fits,) = address(this).staticcall{gas: 2000}(abi.encodeCall(this.balanceOf, account)); }
+
+    // expect: refuted
+    function test_coldAfterDeal(uint8 x) public { if (x % 2 == 1) vm.deal(FAR, 1); assert(!isWarm(FAR)); }
+    // expect: proved
+    function test_warmAfterCheats(uint8 x) public {
+        if (x == 0) vm.etch(FAR, hex"00");
+        else if (x == 1) vm.getNonce(FAR);
+        else if (x == 2) vm.setNonce(FAR, 1);
+        else if (x == 3) vm.mockCall(FAR, "", "");
+        else { this.balanceOf(PRANKED); vm.startPrank(FAR); }
+        assert(isWarm(FAR));
+    }
+    // expect: proved
+    function test_coldAfterLabel() public { vm.label(FAR, "far"); assert(!isWarm(FAR)); }
+    // expect: proved
+    function test_warmByPrankedCall() public view { assert(isWarm(PRANKED)); }
+    // expect: proved
+    function test_measured() public { vm.deal(FAR, 1); uint256 before = gasleft(); assert(FAR.balance == 1 && before - gasleft() < 1000); }
 }
 
 contract Variables {
