@@ -151,8 +151,9 @@ export const accountCheats: readonly Cheat[] = [
   cheat('deleteSnapshots|deleteStateSnapshots()', (_, { state }) => ({ state: { snapshots: state.snapshots.map(() => undefined) } })),
 
   cheat<{ address: Int; label: Bytes }>('label(address address, string label)', (labelled, { state }) => ({ state: { labels: [...state.labels, labelled] } })),
-  cheat('getLabel(address account): string', ({ account }, { state, path }) => {
-    const known = state.labels.findLast(({ address }) => isSame(address, account, path));
+  cheat('getLabel(address account): string', ({ account }, { state, path, harness }) => {
+    const configured = (harness.labels ?? []).map(({ address, label }) => ({ address, label: textBytes(label) }));
+    const known = [...configured, ...state.labels].findLast(({ address }) => isSame(address, account, path));
     const label = known ? textBytes(knownText(known.label, path, 'the label')) : textOfWord('unlabeled', 52, (address) => `unlabeled:${checksummed(address)}`, account);
     return { gives: [label], state: { labelsRead: (state.labelsRead ?? 0) + 1 } };
   }),

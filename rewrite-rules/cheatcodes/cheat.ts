@@ -34,6 +34,8 @@ export interface Harness extends TestRules {
   /** Whether each environment variable that the sources name is set, or its value if the user has allowed that. */
   readonly variables: ReadonlyMap<string, boolean | string>;
   readonly files: TestFiles;
+  /** The names of the members of each struct in the project, whether or not the test imports it. */
+  readonly structs: () => readonly (readonly string[])[];
   /** The compiled code of a contract, with its libraries linked. */
   codeOf(contract: Contract, part: 'creation' | 'runtime'): Bytes;
   /** The contract that an account's code was compiled from. */

@@ -1,7 +1,6 @@
 // Values from JSON, at a path of keys and indices such as `.tokens[0].name`.
 import { abiTypeName, parseElementaryType } from '../../src/contract/abi.ts';
 import { encode, tupleOf, tupleType } from '../../src/contract/abi-encoding.ts';
-import { declarationsIn, nodesIn } from '../../src/contract/ast.ts';
 import type { AbiType } from '../../src/contract/contract.ts';
 import { listOf, type Value } from '../../src/contract/values.ts';
 import { Bytes, Stuck } from '../../src/kernel/evm/index.ts';
@@ -85,13 +84,7 @@ function guessedType(json: string): string {
 /** forge orders an object by a struct with its keys if it finds one, and else by the alphabet. */
 function fieldOrder(keys: string[], { harness }: Context): string[] {
   const sorted = keys.toSorted();
-  const sources = new Set(harness.contracts.flatMap((contract) => [...contract.sources.values()]));
-  const structs = [...sources].filter(({ file }) => keys.every((key) => file.text.includes(key))).flatMap((source) => {
-    const ast = source.ast();
-    return ast ? declarationsIn(ast).filter(({ nodeType }) => nodeType === 'StructDefinition') : [];
-  });
-  const orders = structs.map((struct) => nodesIn(struct, 'members').map(({ name }) => String(name)));
-  if (orders.some((order) => order.toSorted().join() === sorted.join() && order.join() !== sorted.join())) {
+  if (harness.structs().some((order) => order.toSorted().join() === sorted.join() && order.join() !== sorted.join())) {
     throw new Stuck('a JSON object has the keys of a struct whose members are not in the order of the alphabet');
   }
   return sorted;

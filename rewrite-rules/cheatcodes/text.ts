@@ -71,6 +71,7 @@ export function contractsCalled(artifact: string, { harness }: Context): Contrac
 function compiled(name: string, part: 'creation' | 'runtime'): Cheat {
   return cheat<{ artifact: Bytes }>(`${name}(string artifact): bytes`, ({ artifact }, context) => {
     const text = knownText(artifact, context.path, 'the name of a contract');
+    if (context.harness.hasUncheckedArtifacts) throw new Stuck(`${name} is not supported under \`unchecked_cheatcode_artifacts\``);
     const [contract, namesake] = contractsCalled(text, context);
     if (namesake) throw new Stuck(`more than one compiled contract is called \`${text}\``);
     if (contract.hasOtherBuilds) throw new Stuck(`\`${text}\` is compiled in several ways, and forge chooses one by the test that asks`);

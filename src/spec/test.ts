@@ -18,6 +18,10 @@ export interface TestRules {
   /** Each call that the test makes is a transaction. */
   readonly isolatesCalls: boolean;
   readonly createsThroughFactory: boolean;
+  /** `getCode` takes a name for the path of a file in forge's output. */
+  readonly hasUncheckedArtifacts?: boolean;
+  /** Those that addresses have before the test gives any. */
+  readonly labels?: readonly { readonly address: bigint; readonly label: string }[];
   /** A `failed()` that returns true fails the test. */
   readonly asksFailed: boolean;
   /** It is asked as forge asks it, whether or not the contract declares one. */

@@ -1,7 +1,9 @@
 // A project's Foundry tests.
 import { dequal } from 'dequal';
+import { catching } from '../base/input-error.ts';
+import { type Loading, readThrough } from '../base/loading.ts';
 import type { BuildIdentity } from '../base/result.ts';
-import { locate, type Location } from '../base/span.ts';
+import { locate, type Location, type SourceFile } from '../base/span.ts';
 import { identityOf } from '../contract/build-identity.ts';
 import { SourceFinder } from '../contract/source-finder.ts';
 import {
@@ -15,8 +17,10 @@ import {
 import { setUpOf, spanOfTest } from '../lang/foundry/translate.ts';
 import { Suite, type TestProject } from '../lower/test/suite.ts';
 import { valuesOfVariables, variablesNamedIn } from '../project/foundry/forge-variables.ts';
+import { foundrySources } from '../project/foundry/foundry-build.ts';
+import type { ProjectFiles } from '../project/project-files.ts';
 import { loadProject, loadProjectFiles, type Project } from '../project/project.ts';
-import type { SourceUnit } from '../project/solc/imports.ts';
+import { closureOf, filesOf, type SourceUnit, structsIn } from '../project/solc/imports.ts';
 import type { JobOptions } from '../run/plan.ts';
 import type { TestSettings } from '../spec/test.ts';
 import type { Profile } from '../tools/fuzz/settings.ts';
@@ -51,6 +55,17 @@ function namesToProve(halmos: HalmosOptions): TestNames {
   };
 }
 
+/** forge compiles them along with the tests. One that cannot be read must not stop the run. */
+function scriptsOf({ foundry, root }: ProjectFiles, loading: Loading): SourceFile[] {
+  const paths = foundry ? foundrySources(foundry, root, 'script') : [];
+  return paths.flatMap((path) =>
+    catching(
+      () => [readThrough(loading, path)],
+      () => [],
+    ),
+  );
+}
+
 export async function loadTests(
   path: string,
   options: LoadOptions & Pick<JobOptions, 'env'>,
@@ -63,7 +78,9 @@ export async function loadTests(
   const [filter, settings] = [testFilter(configured, only !== undefined), testSettings(configured)];
   const halmos = readHalmosConfig(files.root, options);
   const names = givenNames ?? namesToProve(halmos);
+  const solidity = scriptsOf(files, options);
   const needs = (sources: readonly SourceUnit[]): SourceUnit[] => {
+    solidity.push(...filesOf(closureOf(sources)).values());
     const searched = sources.filter(({ file }) => filter.searches(file));
     if (!givenNames && !only && sourcesWithTests(searched, /^invariant/, only).length > 0)
       options.notify?.('The invariant_ tests are left out; kact fuzz runs them.');
@@ -95,6 +112,7 @@ export async function loadTests(
     rules,
     variables,
     files: new PermittedFiles(files),
+    structs: () => solidity.flatMap(structsIn),
     tests,
     library,
     sources: new SourceFinder(contracts),

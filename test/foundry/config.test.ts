@@ -68,6 +68,39 @@ test('a bad setting is shown where it stands', async () => {
   assert.match(await refusal(() => tasksIn(root)), /foundry\.toml:2:1.*expected an address/);
 });
 
+test('cheatcodes heed labels, unchecked artifacts, and structs that the test does not import', async () => {
+  const folder = workspace({
+    'foundry.toml': `[profile.default]\nunchecked_cheatcode_artifacts = true\n[labels]\n0x${'aB'.padStart(40, '0')} = "pool"\n`,
+    'src/Order.sol': 'struct Order { uint256 size; /* } */ mapping(uint256 => bool) filled; }',
+    'script/Deploy.s.sol': 'contract Deploy { struct Plan { uint256 salt; uint256 fee; } }',
+    'test/C.t.sol': `interface Vm {
+      function getLabel(address) external returns (string memory);
+      function getCode(string calldata) external returns (bytes memory);
+      function parseJson(string calldata) external returns (bytes memory);
+    }
+    contract Token {}
+    contract C {
+      Vm constant vm = Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D);
+      function first(string memory json) internal returns (uint256) { return abi.decode(vm.parseJson(json), (uint256)); }
+      function test_label() public { assert(bytes4(bytes(vm.getLabel(address(0xab)))) == "pool"); }
+      function test_code() public { vm.getCode("Token"); }
+      function test_inSource() public { assert(first('{"filled": 1, "size": 2}') == 1); }
+      function test_inScript() public { assert(first('{"fee": 1, "salt": 2}') == 1); }
+      function test_inNone() public { assert(first('{"size": 2, "fee": 1}') == 1); }
+    }`,
+  });
+  const verdicts = Object.values(await resultsIn(folder)).map(
+    ({ name, verdict }) => `${name} ${verdict}`,
+  );
+  assert.equal(verdicts.sort(), [
+    'C.test_code unknown',
+    'C.test_inNone proved',
+    'C.test_inScript unknown',
+    'C.test_inSource unknown',
+    'C.test_label proved',
+  ]);
+});
+
 test('a cached result depends on the variables that tests name, and on no other', () => {
   const folder = workspace({
     'foundry.toml': '[profile.default]\n',

@@ -42,6 +42,7 @@ export interface TestProject {
   readonly sources: SourceFinder;
   readonly variables: Harness['variables'];
   readonly files: Harness['files'];
+  readonly structs: Harness['structs'];
 }
 
 /**
@@ -79,7 +80,7 @@ export class Suite {
     readonly form: SetUp,
     readonly project: TestProject,
   ) {
-    const { contracts, sources, variables, files } = project;
+    const { contracts, sources, variables, files, structs } = project;
     const [contract, { settings }] = [contracts.find(({ id }) => id === form.contractId)!, form];
     [this.contract, this.settings] = [contract, settings];
     this.address = createdAddress(settings.sender, 1n) as bigint;
@@ -97,6 +98,7 @@ export class Suite {
       contracts,
       variables,
       files,
+      structs,
       contractIn: ({ code }) => sources.originOf(code)?.contract,
       codeOf: (wanted, part) =>
         wanted[part] ? linkedBytes(wanted, wanted[part], this.linking(0n)) : Bytes.empty,

@@ -14,7 +14,7 @@ const HONOURED = words(`
   hardfork sender initial_balance chain_id gas_limit gas_price code_size_limit
   block_number block_timestamp block_coinbase block_difficulty block_prevrandao block_gas_limit block_base_fee_per_gas
   isolate assertions_revert legacy_assertions allow_internal_expect_revert always_use_create_2_factory fs_permissions
-  eth_rpc_url celo optimism tempo`);
+  labels unchecked_cheatcode_artifacts eth_rpc_url celo optimism tempo`);
 
 /**
  * These concern output, other commands, other languages, or cheatcodes that leave a test `unknown`
@@ -22,13 +22,13 @@ const HONOURED = words(`
  */
 const WITHOUT_EFFECT = words(`
   extends cache cache_path force offline auto_detect_solc sparse_mode dynamic_test_linking allow_paths threads
-  ast build_info extra_output extra_output_files names sizes model_checker verbosity show_progress live_logs labels
+  ast build_info extra_output extra_output_files names sizes model_checker verbosity show_progress live_logs
   ignored_error_codes ignored_error_codes_from ignored_warnings_from deny deny_warnings test_failures_file no_match_coverage
   snapshots gas_snapshot_check gas_snapshot_emit gas_reports gas_reports_ignore gas_reports_include_tests
   broadcast transaction_timeout script_execution_protection fmt lint doc bind_json vyper dependencies soldeer
   etherscan etherscan_api_key etherscan_api_version rpc_endpoints rpc_storage_caching no_storage_caching no_rpc_rate_limit
   eth_rpc_jwt eth_rpc_timeout eth_rpc_headers eth_rpc_curl eth_rpc_no_proxy eth_rpc_accept_invalid_certs
-  fork_block_number bypass_prevrandao ffi prompt_timeout unchecked_cheatcode_artifacts
+  fork_block_number bypass_prevrandao ffi prompt_timeout
   tx_origin disable_block_gas_limit create2_library_salt
   fuzz_runs fuzz_seed fuzz_max_local_rejects fuzz_max_global_rejects invariant_runs invariant_depth`);
 

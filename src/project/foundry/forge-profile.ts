@@ -128,6 +128,7 @@ function fileLayer(file: SourceFile, profileName: string, loading: Loading): Lay
   const layers = [
     tableOf('default'),
     { fuzz, invariant: { ...fuzz, ...invariant } },
+    ...tomls.flatMap((toml) => tablesNamed(toml, 'labels')).map(({ value }) => ({ labels: value })),
     tableOf(profileName),
   ];
   const from = file.text.indexOf(`[profile.${profileName}`);

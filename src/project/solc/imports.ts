@@ -61,16 +61,25 @@ export const pragmasAndImportsOf = (file: SourceFile): string =>
 
 const bareTexts = new WeakMap<SourceFile, string>();
 
+/** Without comments and strings. */
+const codeOf = (file: SourceFile): string =>
+  getOrCompute(bareTexts, file, () => file.text.replace(TOKEN, ' '));
+
 /** The names that follow one of the keywords, which are given as `event|error`. */
 export function namesAfter(keywords: string, file: SourceFile): string[] {
-  const code = getOrCompute(bareTexts, file, () => file.text.replace(TOKEN, ' '));
   const declaration = new RegExp(String.raw`(?<![\w$.])(?:${keywords})(?=\s+([\w$]+))`, 'g');
-  return [...code.matchAll(declaration)].map(([, name]) => name);
+  return [...codeOf(file).matchAll(declaration)].map(([, name]) => name);
 }
 
 /** The contracts, libraries and interfaces that a file defines. */
 export const contractNamesIn = (file: SourceFile): string[] =>
   namesAfter('contract|library|interface', file);
+
+/** The names of the members of each struct that a file defines. */
+export const structsIn = (file: SourceFile): string[][] =>
+  [...codeOf(file).matchAll(/(?<![\w$.])struct\s+[\w$]+\s*\{([^}]*)\}/g)].map(
+    ([, members]) => members.match(/[\w$]+(?=\s*;)/g) ?? [],
+  );
 
 /** The string literals of a file as they are written, but for the paths that it imports. */
 export function stringsIn(file: SourceFile): string[] {

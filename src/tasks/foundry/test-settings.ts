@@ -27,6 +27,11 @@ function readNumber(datum: Datum, range: Range): bigint {
   return contains(range, value) ? value : datum.expected(what);
 }
 
+function readLabel([address, label]: readonly [string, Datum]): { address: bigint; label: string } {
+  if (!/^(0x)?[\da-f]{40}$/i.test(address)) label.fail(`\`${address}\` is no address`);
+  return { address: BigInt(`0x${address.slice(-40)}`), label: label.string() };
+}
+
 const KEYS = {
   sender: ['sender'],
   balance: ['initial_balance'],
@@ -92,6 +97,8 @@ function forgeRules(find: Lookup, { foundry }: ProjectFiles): Partial<TestSettin
     hasLegacyAssertions: isOn('legacy_assertions'),
     isolatesCalls: isOn('isolate'),
     createsThroughFactory: isOn('always_use_create_2_factory'),
+    hasUncheckedArtifacts: isOn('unchecked_cheatcode_artifacts'),
+    labels: find('labels')?.entries().map(readLabel),
     maxCodeSize: find('code_size_limit')?.count(),
   };
 }
