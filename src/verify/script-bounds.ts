@@ -12,7 +12,7 @@ import type { Frame, ScriptSetting } from '../lower/script/interventions.ts';
 import { limitReason } from '../lower/script/loop-limit.ts';
 import { scriptClaim } from '../lower/script/script-claim.ts';
 import { LENGTH_BOUND } from '../lower/side-goals/short-arrays.ts';
-import { counterexampleTo, proveAtOnce } from '../search/index.ts';
+import { counterexampleTo, prove, proveAtOnce } from '../search/index.ts';
 import { type Statement, statementsIn } from '../spec/protocol.ts';
 import { attempt } from './attempts.ts';
 
@@ -63,8 +63,11 @@ function proveByFrames(setting: ScriptSetting, settings: ProofSettings): Outcome
   }
   if (frames.size === 0) return undefined;
   const claim = scriptClaim({ ...setting, frames, mayBoundLengths: true });
-  const outcome = proveAtOnce(claim, budgeted(settings, FRAME_SHARE));
-  return isProved(outcome) && !isBoundedInLength(outcome) ? outcome : undefined;
+  const short = proveAtOnce(claim, budgeted(settings, FRAME_SHARE));
+  if (!isProved(short)) return undefined;
+  if (!isBoundedInLength(short)) return short;
+  const whole = prove(scriptClaim({ ...setting, frames }), budgeted(settings, FRAME_SHARE));
+  return isProved(whole) ? whole : undefined;
 }
 
 export function proveAssertions(setting: ScriptSetting, settings: ProofSettings): Outcome {

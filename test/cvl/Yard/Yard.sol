@@ -9,6 +9,7 @@ contract Yard {
     mapping(address => uint256) visits;
     mapping(address => uint256) fines;
     Peer peer;
+    uint256[] posts;
 
     function open() external { gate = 1; }
 

@@ -22,6 +22,12 @@ rule anyLoopKeepsWhatItDoesNotWrite(method f) filtered { f -> f.selector == sig:
     keepsGate(f);
 }
 
+rule aLengthNeedNotBeShortToBeKept(method f, env e, calldataarg args) filtered { f -> f.selector == sig:wander(uint256).selector } {
+    uint256 before = currentContract.posts.length;
+    f(e, args);
+    assert currentContract.posts.length == before;
+}
+
 // expect: unknown
 rule aSlotFromOutside(method f) filtered { f -> f.selector == sig:poke(uint256).selector } {
     keepsGate(f);
