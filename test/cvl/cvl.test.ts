@@ -7,8 +7,8 @@ import { runTask } from '../../src/tasks/task.ts';
 import { exitStatus } from '../../src/report/text.ts';
 import { folderWith, testFolder } from '../command.ts';
 
-const [bank, relay, shelf] = ['Bank', 'Relay', 'Shelf', 'Rounds', 'Yard', 'Desk'].map((name) =>
-  testFolder(test, join(import.meta.dirname, name)),
+const [bank, relay, shelf] = ['Bank', 'Relay', 'Shelf', 'Rounds', 'Yard', 'Desk', 'Roster'].map(
+  (name) => testFolder(test, join(import.meta.dirname, name)),
 );
 
 test("a counterexample shows the rule's variables and calls", () => {

@@ -111,15 +111,40 @@ export function assumeLinks(links: readonly Link[], writer: Writer): void {
     if (!isPattern) writer.assume(builderAt(place.span)('==', place, target));
 }
 
-/** A link for all keys is assumed of each entry as it is loaded. */
+/**
+ * A link for all keys is assumed of each entry as it is loaded. That would leave out the runs which
+ * have stored another address there, so those are not followed.
+ */
 export const linkTriggers = (links: readonly Link[]): Trigger[] =>
   links
     .filter(({ isPattern }) => isPattern)
-    .map(({ account, place, target }) => {
+    .flatMap(({ account, place, target }): Trigger[] => {
       const { span } = place;
-      const condition = builderAt(span)('==', variableNamed('#linked value', span), target);
-      return {
-        event: { kind: 'load', account: account.name, place, value: '#linked value' },
-        body: [{ kind: 'assume', condition, span }],
-      };
+      const access = { account: account.name, place, value: '#linked value' };
+      const condition = builderAt(span)('==', variableNamed(access.value, span), target);
+      const ifFalse = [
+        new Unsupported('a write of another address to a linked entry', span).statement,
+      ];
+      return [
+        { event: { kind: 'load', ...access }, body: [{ kind: 'assume', condition, span }] },
+        {
+          event: { kind: 'store', ...access },
+          body: [{ kind: 'if', condition, ifTrue: [], ifFalse, span }],
+        },
+      ];
     });
+
+/** A place without its keys, such as `Pool.tokens[].feed`. */
+function shapeOf(place: Expr): string {
+  if (place.kind === 'index') return `${shapeOf(place.object)}[]`;
+  if (place.kind === 'member') return `${shapeOf(place.object)}.${place.member.name}`;
+  return place.kind === 'declared' ? [place.account, ...place.path].join('.') : '';
+}
+
+/** The spec's own reads trigger nothing, and so would not find the link there. */
+export function refuseReadsOfLinkedEntries(expr: Expr, links: readonly Link[]): void {
+  const shapes = links.filter(({ isPattern }) => isPattern).map(({ place }) => shapeOf(place));
+  const read = shapes.length > 0 && partsIn([expr]).find((part) => shapes.includes(shapeOf(part)));
+  if (read)
+    throw new Unsupported('a direct read of an entry that is linked for all keys', read.span);
+}

@@ -9,7 +9,7 @@ import { claim, TRANSLATOR } from './commands.ts';
 import { ghostOf, WIDE } from './ghosts.ts';
 import { triggersOf } from './hooks.ts';
 import { historyOf, partsOfInvariant } from './induction.ts';
-import { linksOf, linkTriggers } from './links.ts';
+import { linksOf, linkTriggers, refuseReadsOfLinkedEntries } from './links.ts';
 import { allHandlers } from './methods-block.ts';
 import { declareAll, partsOfRule } from './parts.ts';
 import type { Scene } from './scene.ts';
@@ -122,8 +122,10 @@ function scriptOf(goal: GoalSyntax, scene: Scene, around?: AroundUnknownCode): S
     ...[...triggers, ...handlers].flatMap(({ body }) => body),
   ];
   for (const step of statementsIn(statements))
-    for (const expr of expressionsIn(step))
+    for (const expr of expressionsIn(step)) {
       refuseWideQuantifiers(expr, Number(step.kind === 'assume'));
+      refuseReadsOfLinkedEntries(expr, links);
+    }
   const named = ({ id }: { readonly id: string }): Script['contract'] => ({ name: id, span });
   return {
     name: nameOf(goal.name.name, scene),
