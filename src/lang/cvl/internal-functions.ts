@@ -1,7 +1,7 @@
 // The functions of the source that an entry names: internal ones, and those of libraries.
 import { getOrCompute } from '../../base/maps.ts';
 import { parseElementaryType } from '../../contract/abi.ts';
-import { memberNodesOf, nodesIn, parametersOf, typeStringOf } from '../../contract/ast.ts';
+import { memberNodesOf, parametersOf } from '../../contract/ast.ts';
 import type { AbiType, AstNode, Contract } from '../../contract/contract.ts';
 import {
   entryOf,
@@ -14,7 +14,7 @@ import { decodeSourceMap, rangeOfNode } from '../../contract/source-map.ts';
 import { declaredType } from '../../contract/storage-layout.ts';
 import type { InternalCalls } from '../../spec/script.ts';
 import type { Scene } from './scene.ts';
-import type { Entry } from './syntax.ts';
+import type { Entry, TypeName } from './syntax.ts';
 import { typeName, typeOfNode } from './types.ts';
 import { Unsupported } from './unsupported.ts';
 
@@ -45,29 +45,48 @@ function isNamedBy(
   return isOwners && takesAsWritten(node, pattern, contract, scene);
 }
 
+/** The types of a mapping's keys and then that of its values. Any other type is its one part. */
+function partsOf(type: AstNode): AstNode[] {
+  return type.nodeType === 'Mapping'
+    ? [type.keyType as AstNode, ...partsOf(type.valueType as AstNode)]
+    : [type];
+}
+
+/** Whether each part of each parameter's type agrees with the one that is written in its place. */
+function agreesWith(
+  node: AstNode,
+  { parameters: written = [] }: Entry['pattern'],
+  agree: (declared: AstNode, written: TypeName) => boolean,
+): boolean {
+  const declared = parametersOf(node, 'parameters');
+  const isAlike = (variable: AstNode, i: number): boolean => {
+    const { type, location } = written[i];
+    const [own, parts] = [partsOf(variable.typeName as AstNode), type.parts ?? [type]];
+    const isMapping = type.parts !== undefined;
+    return (
+      (isMapping || (variable.storageLocation === 'storage') === (location === 'storage')) &&
+      own.length === parts.length &&
+      own.every((part, j) => agree(part, parts[j]))
+    );
+  };
+  return declared.length === written.length && declared.every(isAlike);
+}
+
 function takesAsWritten(
   node: AstNode,
   pattern: Entry['pattern'],
   contract: Contract,
   scene: Scene,
 ): boolean {
-  const [declared, written = []] = [parametersOf(node, 'parameters'), pattern.parameters];
-  const isAlike = (variable: AstNode, i: number): boolean => {
-    const type = typeOfNode(variable, contract);
-    if (written[i].type.path[0] === 'mapping') return typeStringOf(variable).startsWith('mapping');
-    return (
-      type !== undefined &&
-      typeName(type) === typeName(scene.type(written[i].type)) &&
-      (variable.storageLocation === 'storage') === (written[i].location === 'storage')
-    );
-  };
-  return declared.length === written.length && declared.every(isAlike);
+  return agreesWith(node, pattern, (declared, written) => {
+    const type = typeOfNode(declared, contract);
+    return type !== undefined && typeName(type) === typeName(scene.type(written));
+  });
 }
 
-/** The name of the struct, enum or value type that a variable is of, or has elements of. */
-function ownTypeName(variable: AstNode, contract: Contract): string | undefined {
-  let [type] = nodesIn(variable, 'typeName');
-  while (type.nodeType === 'ArrayTypeName') [type] = nodesIn(type, 'baseType');
+/** The name of the struct, enum or value type that a type is, or has elements of. */
+function ownTypeName(type: AstNode, contract: Contract): string | undefined {
+  if (type.nodeType === 'ArrayTypeName') return ownTypeName(type.baseType as AstNode, contract);
   if (type.nodeType !== 'UserDefinedTypeName') return undefined;
   return contract.declaration(type.referencedDeclaration as number)?.name as string | undefined;
 }
@@ -75,16 +94,14 @@ function ownTypeName(variable: AstNode, contract: Contract): string | undefined 
 /** Overloads may differ only in the names of their types. Then those that the entry spells are meant. */
 function bestSpelled(
   overloads: readonly SourceFunction[],
-  { pattern: { parameters = [] } }: Entry,
+  { pattern }: Entry,
   contract: Contract,
 ): readonly SourceFunction[] {
-  const exact = overloads.filter(({ node }) =>
-    parametersOf(node, 'parameters').every((variable, i) => {
-      const written = parameters[i].type.path.at(-1)!;
-      const isBuiltIn = written === 'mapping' || parseElementaryType(written) !== undefined;
-      return ownTypeName(variable, contract) === (isBuiltIn ? undefined : written);
-    }),
-  );
+  const isSpelled = (declared: AstNode, { path }: TypeName): boolean => {
+    const name = path.at(-1)!;
+    return ownTypeName(declared, contract) === (parseElementaryType(name) ? undefined : name);
+  };
+  const exact = overloads.filter(({ node }) => agreesWith(node, pattern, isSpelled));
   return overloads.filter(
     (overload) => exact.includes(overload) || exact.every(({ owner }) => owner !== overload.owner),
   );

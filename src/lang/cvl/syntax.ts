@@ -6,6 +6,8 @@ export interface TypeName {
   readonly path: readonly string[];
   /** Undefined for `[]`. */
   readonly dimensions: readonly (number | undefined)[];
+  /** For a mapping, the types of its keys and then that of its values. */
+  readonly parts?: readonly TypeName[];
   readonly span: Span;
 }
 

@@ -395,7 +395,12 @@ const BUILDERS: Record<string, Builder | undefined> = {
   }),
   Named: (_, type, name): Named => ({ type: tree(type), name: tree(name) }),
   Unnamed: (_, type): Parameter => ({ type: tree(type) }),
-  StoredMapping: (span): TypeName => ({ path: ['mapping'], dimensions: [], span }),
+  StoredMapping: (span, parts): TypeName => ({
+    path: ['mapping'],
+    dimensions: [],
+    parts: tree(parts),
+    span,
+  }),
   Types: inBrackets,
   Type: (span, names, _payable, dimensions): TypeName => ({
     path: tree<Identifier[]>(names).map(({ name }) => name),
