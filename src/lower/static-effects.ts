@@ -28,7 +28,7 @@ export interface StaticEffects {
   readonly instructions: Set<string>;
   /** The stubs that it gets to. */
   readonly stubs: Set<Stub['start']>;
-  /** The constants that it works with and that have the shape of a selector. */
+  /** Any four bytes in a row of a constant that may get into memory, and so begin a call's data. */
   readonly selectors: Set<bigint>;
 }
 
@@ -63,6 +63,8 @@ const OVERWRITES_MEMORY = /^(MSTORE8|\w*COPY|\w*CALL)$/;
 const OWN_ADDRESS = variable(`${ANY_KEY}: the address`, ADDRESSES);
 /** A hash that is no entry of a mapping. Cut short, it may be a selector that no constant shows. */
 const DIGEST = variable(`${ANY_KEY}: a digest`, WORDS);
+const SELECTOR_MASK = 0xffffffffn;
+const STORES = /^[MST]STORE$/;
 const CUTS = /^(AND|SHR|DIV)$/;
 
 class BeyondReach extends Error {}
@@ -87,7 +89,7 @@ class Interpretation {
     slots: new Set(),
     instructions: new Set(),
     stubs: new Set(),
-    selectors: new Set(),
+    selectors: new Set([0n]),
   };
   private readonly seen = new Map<string, Point>();
   private readonly waiting = new Set<Point>([{ pc: 0, stack: [], scratch: undefined }]);
@@ -101,6 +103,8 @@ class Interpretation {
   ) {}
 
   run(): StaticEffects {
+    // It may pass its own data on.
+    if (this.selection !== 'short') this.effects.selectors.add(this.selection);
     for (const point of this.waiting) {
       this.waiting.delete(point);
       this.follow({ ...point, stack: [...point.stack] });
@@ -121,13 +125,18 @@ class Interpretation {
       } else if (!('takes' in row)) rearrange(stack, row);
       else {
         const operands = Array.from({ length: row.takes }, () => stack.pop());
-        operands.forEach((item) => this.noteSelector(item));
         if (CUTS.test(row.name) && operands.includes(DIGEST)) throw new BeyondReach();
-        if ('gives' in row) stack.push(resultOf(row, operands));
+        if ('gives' in row) stack.push(this.compute(row, operands));
         else if (!this.take(row, operands, point)) return;
         if (row.name.endsWith('CALL')) this.splitOnSuccess(pc + 1, point);
       }
     }
+  }
+
+  private compute(row: PureRow, operands: readonly Item[]): Item {
+    const result = resultOf(row, operands);
+    if (typeof result !== 'bigint') operands.forEach((item) => this.noteLost(item));
+    return result;
   }
 
   private skip(stub: Stub, { pc, stack }: Point): void {
@@ -149,20 +158,15 @@ class Interpretation {
     return data === 0n && BLANK_SIZES.includes(size) ? undefined : data;
   }
 
-  private noteSelector(item: Item): void {
-    if (typeof item === 'bigint' && item % (1n << SELECTOR_SHIFT) === 0n)
-      this.effects.selectors.add(item >> SELECTOR_SHIFT);
-  }
-
-  /** What becomes of it after a join is not seen, so it may yet be made a selector. */
+  /** A constant that is no longer followed may yet be sent. Assembly and Vyper do not align a selector. */
   private noteLost(item: Item): void {
-    this.noteSelector(item);
-    if (typeof item === 'bigint' && item < 1n << 32n) this.effects.selectors.add(item);
+    if (typeof item !== 'bigint') return;
+    for (let rest = item; rest > 0n; rest >>= 8n) this.effects.selectors.add(rest & SELECTOR_MASK);
   }
 
   /** Says whether the run may go on with the next instruction. */
   private take({ name }: RuleRow, operands: readonly Item[], point: Point): boolean {
-    const [first, second] = operands;
+    const [first, second, third] = operands;
     this.effects.instructions.add(name);
     const callsItself = name.endsWith('CALL') && second === OWN_ADDRESS;
     if (callsItself || RUNS_OTHER_CODE.test(name)) throw new BeyondReach();
@@ -171,6 +175,9 @@ class Interpretation {
       if (second !== 0n) this.jump(first, point);
       return name === 'JUMPI' && (typeof second !== 'bigint' || second === 0n);
     }
+    if (STORES.test(name)) this.noteLost(second);
+    if (name === 'CODECOPY' && typeof second === 'bigint' && typeof third === 'bigint')
+      this.noteLost(bytesToInt(this.code.opcodes.subarray(Number(second), Number(second + third))));
     if (name === 'SSTORE') {
       if (first === undefined || first === DIGEST) throw new BeyondReach();
       this.effects.slots.add(first);

@@ -43,6 +43,12 @@ const COVERED = new Set<Statement['kind']>([
 const makesCalls = ({ instructions }: StaticEffects): boolean =>
   instructions.has('CALL') || instructions.has('STATICCALL');
 
+/** Any other selector is refused as short data is. */
+const mayAccept = ({ abi }: Contract, selection: Selection): boolean =>
+  selection === 'short' ||
+  abi.hasFallback ||
+  abi.functions.some(({ selector }) => selector === selection);
+
 const isVariable = (expr: Expr | undefined, name: string): boolean =>
   expr?.kind === 'variable' && expr.name === name;
 
@@ -89,7 +95,7 @@ function entriesFrom(
     const selections = makesCalls(effects) ? [...effects.selectors, 'short' as const] : [];
     for (const next of selections.filter((one) => !sent.has(one))) {
       sent.add(next);
-      for (const other of contracts.keys()) pending.push([other, next]);
+      for (const [other, own] of contracts) if (mayAccept(own, next)) pending.push([other, next]);
     }
   }
   return entries;

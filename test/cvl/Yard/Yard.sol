@@ -10,6 +10,7 @@ contract Yard {
     mapping(address => uint256) fines;
     Peer peer;
     uint256[] posts;
+    mapping(uint256 => uint256) rows;
 
     function open() external { gate = 1; }
 
@@ -26,7 +27,16 @@ contract Yard {
     function refuse() internal pure { assembly { if 1 { revert(0, 0) } } }
     function onFailure(Other other) external { try other.ping() {} catch { gate = 1; } }
     function throughPeer() external { peer.bounce(); }
+    function forward() external { (bool ok, ) = address(peer).call(msg.data); require(ok); }
     function throughAnyone(Other other) external { other.open(); }
+
+    function unaligned(address other) external {
+        assembly { mstore(0, 0xfcfff16f00) pop(call(gas(), other, 0, 27, 4, 0, 0)) }
+    }
+
+    function tally(mapping(address => uint256) storage) internal pure returns (uint256) { return 1; }
+    function tally(mapping(uint256 => uint256) storage) internal pure returns (uint256) { return 2; }
+    function tallies() external view returns (uint256, uint256) { return (tally(visits), tally(rows)); }
 
     function byName(address other) external {
         string memory signature = "open()";
@@ -38,4 +48,5 @@ contract Yard {
 contract Peer {
     Yard yard;
     function bounce() external { yard.open(); }
+    function forward() external { yard.open(); }
 }

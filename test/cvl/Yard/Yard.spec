@@ -2,6 +2,7 @@
 methods {
     function isAllowed() internal returns (bool) => ALWAYS(true);
     function refuse() internal => NONDET;
+    function tally(mapping(address => uint256) storage) internal returns (uint256) => ALWAYS(7);
     function _.open() external => DISPATCHER(true);
 }
 
@@ -61,6 +62,26 @@ rule aDispatchToItself(method f) filtered { f -> f.selector == sig:throughAnyone
 // expect: refuted
 rule aHashedSelector(method f) filtered { f -> f.selector == sig:byName(address).selector } {
     keepsGate(f);
+}
+
+// `visit` gives the rule a witness, so that the search for one does not find the fault.
+// expect: refuted
+rule aSelectorWithinAWord(method f) filtered {
+    f -> f.selector == sig:visit().selector || f.selector == sig:unaligned(address).selector
+} {
+    keepsGate(f);
+}
+
+// expect: refuted
+rule itsOwnSelectorPassedOn(method f) filtered {
+    f -> f.selector == sig:visit().selector || f.selector == sig:forward().selector
+} {
+    keepsGate(f);
+}
+
+rule onlyTheOverloadForTheNamedMappingIsReplaced(env e) {
+    (uint256 byAddress, uint256 byNumber) = tallies(e);
+    assert byAddress == 7 && byNumber == 2;
 }
 
 // expect: refuted
