@@ -1,7 +1,7 @@
 // How a goal is shown: case by case, with facts about its sums, and with as little of the
 // arithmetic put back as will do.
 import { type Path, PROVED, Stuck } from '../../kernel/evm/index.ts';
-import { foldOf, indexRangeOf, labelOf, multipliedOut } from '../../kernel/logic/smt/folds.ts';
+import { type Fold, foldOf, indexRangeOf, innerSumAt, labelOf, multipliedOut } from '../../kernel/logic/smt/folds.ts';
 import { type Effort, isNonlinear } from '../../kernel/logic/smt/index.ts';
 import { followsByRounding } from '../../kernel/logic/smt/rounding.ts';
 import {
@@ -110,17 +110,17 @@ export function followsEasily(whole: Bool, path: SymbolicPath): boolean {
 
 /** The sums on the path whose terms could be negative, but for what it knows of all keys. */
 function sumsWithoutNegatives(path: SymbolicPath): Node[] {
-  const anyTermOf = (term: Int): Int => {
-    const fold = isNode(term) ? foldOf(term) : undefined;
-    if (!fold?.isSum) return term;
-    const keys = indexRangeOf(fold.count, (count) => path.range(count));
-    return anyTermOf(
-      path.simplify(fold.at(variable(`#key of ${labelOf(fold.value)}`, keys)) as Int),
-    );
+  const anyTermOf = (sum: Fold): Int => {
+    const keys = indexRangeOf(sum.count, (count) => path.range(count));
+    const key = variable(`#key of ${labelOf(sum.value)}`, keys);
+    const inner = innerSumAt(sum, key);
+    return inner ? anyTermOf(inner) : path.simplify(sum.at(key) as Int);
   };
   return subterms(path.knowledge.conditions, ({ op }) => op !== 'apply')
-    .filter((node) => foldOf(node)?.isSum && node.range.lo < 0n)
-    .filter((sum) => followsEasily(ge(anyTermOf(sum), 0n), path));
+    .flatMap((node) => foldOf(node) ?? [])
+    .filter(({ isSum, value }) => isSum && value.range.lo < 0n)
+    .filter((sum) => followsEasily(ge(anyTermOf(sum), 0n), path))
+    .map(({ value }) => value);
 }
 
 function requireCase(

@@ -45,6 +45,7 @@ import {
   type Fold,
   foldOf,
   indexRangeOf,
+  innerSumAt,
   isIndexBelow,
   labelOf,
   linearForm,
@@ -160,7 +161,7 @@ class Describer {
     private readonly sink: FactSink,
     private readonly goal: Bool,
     private readonly strength: FoldStrength,
-    private readonly withoutNegatives: Set<Term>,
+    private readonly withoutNegatives: Set<Node>,
   ) {
     this.inGoal = new Set(subterms([goal]));
   }
@@ -198,10 +199,7 @@ class Describer {
         subterms([node]).some(({ symbol }) => symbol.name.startsWith('@'))
       )
         continue;
-      const application = apply(
-        node.symbol,
-        intArgs(node).map((arg) => this.sink.simplify(arg)),
-      ) as Node;
+      const application = this.withSimplerArguments(node);
       if (this.applications.includes(application)) continue;
       this.applications.push(application);
       const fold = foldOf(application);
@@ -216,6 +214,11 @@ class Describer {
         told: -1,
       });
     }
+  }
+
+  private withSimplerArguments(application: Node): Node {
+    const args = intArgs(application).map((arg) => this.sink.simplify(arg));
+    return apply(application.symbol, args) as Node;
   }
 
   private tell(fact: Bool): void {
@@ -274,9 +277,7 @@ class Describer {
       return this.notice(keys.map((key) => this.sink.simplify(termAt(key))));
     const { lo, hi } = this.sink.range(this.sink.simplify(termAt(index)));
     const hasNoNegatives = this.withoutNegatives.has(value);
-    for (const key of hasNoNegatives ? keys : [])
-      if (this.sink.simplify(isIndexBelow(key, count)) === true)
-        this.withoutNegatives.add(this.sink.simplify(termAt(key)));
+    if (hasNoNegatives) this.noteInnerSums(described);
     if (lo >= 0n || hasNoNegatives) this.tell(ge(value, this.partAt(keys, count, termAt)));
     if (hi <= 0n) this.tell(le(value, this.partAt(keys, count, termAt)));
     if (told >= 0) return;
@@ -287,6 +288,15 @@ class Describer {
     this.tell(eq(value, linearForm(fold)));
     if (hi > 0n) this.findTerm(value, termAt, described);
     if (lo < 0n) this.findTerm(negate(value), (key) => negate(termAt(key)), described);
+  }
+
+  /** A sum of sums that is without negatives passes that on to each of them. */
+  private noteInnerSums({ fold, keys }: Described): void {
+    for (const key of keys) {
+      const inner = innerSumAt(fold, key);
+      if (inner && this.sink.simplify(isIndexBelow(key, fold.count)) === true)
+        this.withoutNegatives.add(this.withSimplerArguments(inner.value));
+    }
   }
 
   /** A sum over an array is the sum without its last term, and that term. */
@@ -375,7 +385,8 @@ class Describer {
 
 /**
  * Gives the sink facts about the folds in the goal and the conditions, and says whether there are
- * any folds. `withoutNegatives` are sums of which no term is negative, nor a term of a term.
+ * any folds. `withoutNegatives` are sums of which no term is negative, or for sums of sums no
+ * innermost term.
  */
 export function describeFolds(
   goal: Bool,

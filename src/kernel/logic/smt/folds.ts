@@ -104,6 +104,15 @@ export function foldOf(node: Node): Fold | undefined {
   return { value: node, isSum: !isBool(body), count, at };
 }
 
+/**
+ * The term at an index, for a sum of sums. A term that is a sum only at some indices, as
+ * `max(sum, 0)` is, does not count: what holds of it everywhere says nothing of that sum's terms.
+ */
+export function innerSumAt({ value, at }: Fold, index: Int): Fold | undefined {
+  const isNested = foldOf(bodies.get(value.symbol.name)!)?.isSum;
+  return isNested ? foldOf(at(index) as Node) : undefined;
+}
+
 export const isIndexBelow = (index: Int, count: Int): Bool => and(ge(index, 0n), lt(index, count));
 
 export function indexRangeOf(count: Int, range: Ranges): Range {
