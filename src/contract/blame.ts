@@ -8,7 +8,7 @@ import { sourcesOf } from './data-flow.ts';
 import type { SourceFinder } from './source-finder.ts';
 import { widthOf } from './source-map.ts';
 
-export type Culprit = Pick<Explanation, 'source' | 'callers' | 'origins'>;
+type Culprit = Pick<Explanation, 'source' | 'callers' | 'origins'>;
 
 const MAX_CALLERS = 12;
 const MAX_ORIGINS = 3;

@@ -4,13 +4,14 @@
 // bits of a hash.
 import { ConcretePath, type Machine, step } from '../kernel/evm/index.ts';
 import { mayRun } from '../kernel/evm/opcode-scan.ts';
+import { JUMPI } from '../kernel/proof/code-loops.ts';
 import { hashesDetermining } from '../kernel/proof/hidden-draws.ts';
 import { comparisonIn } from '../kernel/proof/loops.ts';
 import type { Join } from '../kernel/proof/merge.ts';
 import { eq, type Int, isNode, linear, MAX_WORD, Model, subterms } from '../kernel/term/index.ts';
 import { firstSharedPlace, type Place, placeOf } from './joins.ts';
 
-const [DIV, MULMOD, SHR, JUMPI, REVERT] = [0x04, 0x09, 0x1c, 0x57, 0xfd];
+const [DIV, MULMOD, SHR, REVERT] = [0x04, 0x09, 0x1c, 0xfd];
 const MAX_STEPS = 600;
 /** Enough for a checked increment without the optimizer. */
 const MAX_ROUNDING_STEPS = 150;

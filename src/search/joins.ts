@@ -1,7 +1,7 @@
 // Where the two cases of a branch meet again. Paths are merged there, but only in code whose paths
 // multiply.
 import { groupBy } from '../base/maps.ts';
-import { ConcretePath, Frame, type Machine, step } from '../kernel/evm/index.ts';
+import { ConcretePath, type Frame, type Machine, step } from '../kernel/evm/index.ts';
 import type { Join } from '../kernel/proof/merge.ts';
 import { isConstant, type Model } from '../kernel/term/index.ts';
 

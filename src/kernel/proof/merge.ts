@@ -16,21 +16,21 @@ import {
   all,
   any,
   type Bool,
+  chop,
   hasOp,
   implies,
+  indicator,
   inRange,
   type Int,
   isConstant,
-  chop,
-  indicator,
-  magnitude,
-  mul,
-  signed,
   isWithin,
   ite,
   linear,
+  magnitude,
+  mul,
   type Node,
   not,
+  signed,
   sub,
   WORDS,
 } from '../term/index.ts';
@@ -255,9 +255,9 @@ export function mergeBranches(
   for (const arrival of arrivals) {
     const isMerged = merged.some((earlier, i) => {
       try {
-        return (
-          (merged[i] = mergeTwo(start, earlier, arrival, path, standIn) ?? earlier) !== earlier
-        );
+        const both = mergeTwo(start, earlier, arrival, path, standIn);
+        if (both) merged[i] = both;
+        return both !== undefined;
       } catch (error) {
         // One of the two may have turned out to be impossible. Left apart, each finds that out for
         // itself.

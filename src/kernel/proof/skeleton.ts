@@ -1,6 +1,6 @@
 // An open goal as a K rule, from which its user can start a lemma.
 import { Facts, Simplifier } from '../logic/rewrite/index.ts';
-import { searchModel, slices } from '../logic/smt/index.ts';
+import { SEARCH_MOVES, searchModel, slices } from '../logic/smt/index.ts';
 import {
   all,
   type Bool,
@@ -33,7 +33,6 @@ import { usesDefinedFunction } from './obstacle.ts';
 
 const MAX_SIZE = 400;
 const MAX_CONDITIONS = 12;
-const SEARCH_MOVES = 24;
 /** A definition is unfolded only at values up to this. */
 const MAX_UNFOLDED = 64n;
 

@@ -288,9 +288,9 @@ const named = new Map<number, Node[]>();
 
 /** Tells the node from all others and, unlike its `id`, is the same in each run. */
 export function uniqueName(node: Node): string {
-  const twins = named.get(node.hash) ?? [];
-  if (!twins.includes(node)) named.set(node.hash, [...twins, node]);
-  return `${node.hash}.${named.get(node.hash)!.indexOf(node)}`;
+  const twins = getOrCompute(named, node.hash, (): Node[] => []);
+  if (!twins.includes(node)) twins.push(node);
+  return `${node.hash}.${twins.indexOf(node)}`;
 }
 
 /** A Boolean variable. */

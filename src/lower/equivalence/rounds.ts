@@ -16,6 +16,7 @@ import {
 import {
   type ClaimPath,
   type CodeLoop,
+  JUMPDEST,
   loopsIn,
   Restart,
   type Visit,
@@ -59,8 +60,6 @@ interface FirstRound {
 
 /** The loops that a path has entered, by where the two runs stand at their heads. */
 export type Visits = ReadonlyMap<string, Match | FirstRound>;
-
-const JUMPDEST = 0x5b;
 
 export const isPaused = ({ frame }: Machine): boolean => frame !== undefined;
 

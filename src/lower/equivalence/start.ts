@@ -104,11 +104,6 @@ function wellFormedCalldata({ selector, inputs }: AbiFunction, path: ClaimPath):
   return { data: Bytes.concat(Bytes.ofInt(selector, 4), encoded), encoded };
 }
 
-interface Choices {
-  /** Set for only the plainest calldata. */
-  readonly isSample?: boolean;
-}
-
 /** The account's age matters if either code can destroy it. */
 function worldOfAnyAge(scene: Scene, codes: Pair<Code>): World {
   const { world } = scene;
@@ -186,11 +181,12 @@ function messageOf(
   };
 }
 
+/** `isSample` is set for only the plainest calldata. */
 export function startOf(
   equivalence: LinkedEquivalence,
   entry: Entry,
   path: ClaimPath,
-  { isSample }: Choices = {},
+  { isSample = false } = {},
 ): Start {
   const { contracts, settings, functions, sharesStorage } = equivalence;
   const creates = entry.name === 'constructor';

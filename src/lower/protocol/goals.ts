@@ -1,7 +1,14 @@
 // How a goal is shown: case by case, with facts about its sums, and with as little of the
 // arithmetic put back as will do.
 import { type Path, PROVED, Stuck } from '../../kernel/evm/index.ts';
-import { type Fold, foldOf, indexRangeOf, innerSumAt, labelOf, multipliedOut } from '../../kernel/logic/smt/folds.ts';
+import {
+  type Fold,
+  foldOf,
+  indexRangeOf,
+  innerSumAt,
+  labelOf,
+  multipliedOut,
+} from '../../kernel/logic/smt/folds.ts';
 import { type Effort, isNonlinear } from '../../kernel/logic/smt/index.ts';
 import { followsByRounding } from '../../kernel/logic/smt/rounding.ts';
 import {

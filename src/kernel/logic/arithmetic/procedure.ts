@@ -23,7 +23,7 @@ export function perNode<T>(compute: (node: Node) => T): (node: Node) => T {
   };
 }
 
-/** Nothing if a power turns out too large to compute. */
+/** Nothing if it meets a limit, such as a power that is too large or a budget that is spent. */
 export function unlessTooLarge<T>(compute: () => T): T | undefined {
   try {
     return compute();

@@ -20,7 +20,10 @@ export const COUNTS = {
   many: { lo: (1n << 16n) + 1n, hi: 1n << 21n },
 } as const;
 
-/** As `solveByPieces`, with a piece for each value, if their number is within `counts`. */
+/**
+ * As `solveByPieces`, with a piece for each value, if their number is within `counts`. Nothing if the
+ * budget ends before the last value.
+ */
 export function solveByEnumeration(
   conditions: readonly Bool[],
   goal: Node,

@@ -5,7 +5,7 @@ import { onAllPieces, type Test } from '../arithmetic/pieces.ts';
 import { hasScan, subjectsOf } from '../arithmetic/subject.ts';
 
 const MAX_SUBJECTS = 2;
-/** That of `x / 2^i mod 2 != 0`. */
+/** The size of the term `x / 2^i mod 2 != 0`. */
 const BIT_TEST_SIZE = 5;
 
 const readsLowBits = ({ op, args }: Node): boolean => op === 'bitAnd' && args.every(isNode);

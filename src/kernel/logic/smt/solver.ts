@@ -76,7 +76,8 @@ export type Answer =
   | { readonly kind: 'sat'; readonly model: Model }
   | { readonly kind: 'unknown'; readonly reason: string; readonly candidate?: Model };
 
-const SEARCH_MOVES = 24;
+/** For a search that comes before any costlier attempt. */
+export const SEARCH_MOVES = 24;
 const INSTANTIATION_ROUNDS = 3;
 const MAX_AXIOMS = 4000;
 
@@ -347,8 +348,9 @@ const isOneWay = ({ op, symbol }: Node): boolean =>
   (op === 'apply' && symbol.compute !== undefined && !symbol.definition && !symbol.laws);
 
 /**
- * A path may ask a value of a hash that no search finds. Whether the goal can hold but for such
- * conditions, of which it does not speak. Then only a full effort may tell more.
+ * A path may require a hash to have a value that no search finds. Tells whether the goal has a model
+ * once such conditions on hashes that it does not mention are dropped. Only full effort can then
+ * tell more.
  */
 function holdsButForHashes({ conditions, goal, ranges, hint = new Model() }: Problem): boolean {
   const isBeyondSearch = (condition: Bool): boolean => {
