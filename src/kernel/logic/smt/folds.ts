@@ -108,9 +108,9 @@ export function foldOf(node: Node): Fold | undefined {
  * The term at an index, for a sum of sums. A term that is a sum only at some indices, as
  * `max(sum, 0)` is, does not count: what holds of it everywhere says nothing of that sum's terms.
  */
-export function innerSumAt({ value, at }: Fold, index: Int): Fold | undefined {
-  const isNested = foldOf(bodies.get(value.symbol.name)!)?.isSum;
-  return isNested ? foldOf(at(index) as Node) : undefined;
+export function innerSumAt(sum: Fold, index: Int): Fold | undefined {
+  const isNested = foldOf(bodies.get(sum.value.symbol.name)!)?.isSum;
+  return isNested ? foldOf(sum.at(index) as Node) : undefined;
 }
 
 export const isIndexBelow = (index: Int, count: Int): Bool => and(ge(index, 0n), lt(index, count));
