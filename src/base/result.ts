@@ -79,6 +79,8 @@ export interface OpenGoal {
   readonly lemma?: string;
   /** What to do about it, where the obstacle is known. */
   readonly advice?: string;
+  /** Set for a path that was stopped at a bound which the user has asked for. */
+  readonly isAsked?: true;
 }
 
 /** What a contract's behaviours leave unsaid. */

@@ -9,7 +9,6 @@ import {
 } from '../kernel/proof/index.ts';
 import { frameOf } from '../lower/script/frames.ts';
 import type { Frame, ScriptSetting } from '../lower/script/interventions.ts';
-import { limitReason } from '../lower/script/loop-limit.ts';
 import { scriptClaim } from '../lower/script/script-claim.ts';
 import { LENGTH_BOUND } from '../lower/side-goals/short-arrays.ts';
 import { counterexampleTo, prove, proveAtOnce } from '../search/index.ts';
@@ -27,11 +26,8 @@ const isBoundedInLength = ({ restsOn }: Outcome): boolean =>
   restsOn.some(({ tag }) => tag === LENGTH_BOUND.tag);
 
 function proveAsSet(setting: ScriptSetting, settings: ProofSettings): Outcome {
-  const { loopLimit } = setting;
   const isAsAsked = ({ verdict, open = [] }: Outcome): boolean =>
-    verdict === 'bounded' &&
-    loopLimit !== undefined &&
-    open.every(({ reason }) => reason.startsWith(limitReason(loopLimit)));
+    verdict === 'bounded' && open.length > 0 && open.every(({ isAsked }) => isAsked);
   const refute = (seconds = Infinity): Counterexample | undefined =>
     counterexampleTo(scriptClaim({ ...setting, purpose: 'refuting' }), {
       ...settings,

@@ -1,5 +1,5 @@
 // The one kind of thing that the prover proves. It knows nothing of Act or Solidity.
-import type { Counterexample, Explanation } from '../../base/result.ts';
+import type { Counterexample, Explanation, OpenGoal } from '../../base/result.ts';
 import type { Span } from '../../base/span.ts';
 import {
   Bytes,
@@ -77,7 +77,7 @@ export interface ClaimPath extends Path {
   /** Marks a place that a replayed run must reach, or else the claim is vacuous. */
   witness(): void;
   /** Gives up this path, which makes the verdict `bounded` at best. A replay goes on. */
-  stopAtBound(reason: string): void;
+  stopAtBound(reason: string, origin?: Pick<OpenGoal, 'isAsked'>): void;
   /** Gives a node a name for the goals that are shown. */
   name(term: Term, name: string): void;
   /** Values for unknowns, from which the search for a model starts. They are not assumed. */

@@ -351,7 +351,7 @@ class Explorer implements PathOwner, GoalOwner {
         })
       ) {
         this.findings.hasStoppedLoop = true;
-        this.stop(`a loop was followed for ${count - 1} rounds`, other, node);
+        this.stop({ reason: `a loop was followed for ${count - 1} rounds` }, other, node);
         return truth;
       }
       const join = this.heuristics.joinAfter(site, machine!, [cases.true.model, cases.false.model]);
@@ -372,15 +372,18 @@ class Explorer implements PathOwner, GoalOwner {
   }
 
   /** A stopped path is a bound unless no input takes it, which is asked once for each line. */
-  stop(reason: string, { knowledge } = this.path.state, node = this.builder.current): void {
+  stop(bound: OpenGoal, { knowledge } = this.path.state, node = this.builder.current): void {
     const source = this.source();
     const isKnown = this.findings.bounds.some(
-      (bound) => bound.source?.line === source?.line && bound.source?.file === source?.file,
+      (known) =>
+        known.isAsked === bound.isAsked &&
+        known.source?.line === source?.line &&
+        known.source?.file === source?.file,
     );
     if (!isKnown && knowledge.allows(true, 'quick').kind === 'unsat')
       return this.builder.end('impossible', undefined, node);
-    this.builder.end('bounded', reason, node);
-    if (!isKnown) this.findings.bounds = [...this.findings.bounds, { reason, source }];
+    this.builder.end('bounded', bound.reason, node);
+    if (!isKnown) this.findings.bounds = [...this.findings.bounds, { ...bound, source }];
   }
 
   noteReason(reason: Reason): void {

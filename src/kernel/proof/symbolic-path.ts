@@ -1,4 +1,5 @@
 import { Map as SharedMap } from 'immutable';
+import type { OpenGoal } from '../../base/result.ts';
 import {
   type Assumption,
   InfeasiblePath,
@@ -63,7 +64,7 @@ export interface PathOwner {
   noteAnswer(condition: Bool, isImpossible: boolean): void;
   require(obligation: Obligation): void;
   witness(): void;
-  stop(reason: string): void;
+  stop(bound: OpenGoal): void;
   /** Hears why each fact has entered the path. */
   noteReason(reason: Reason): void;
   readonly sideGoals: SideGoals;
@@ -173,7 +174,7 @@ export class SymbolicPath implements ClaimPath {
       sideGoals: owner.sideGoals,
       names: new Map(),
       require: ({ holds }) => this.assume(holds, PROVED.goal),
-      stop(reason) {
+      stop({ reason }) {
         throw new Stuck(reason);
       },
       noteAnswer() {},
@@ -395,8 +396,8 @@ export class SymbolicPath implements ClaimPath {
     this.owner.witness();
   }
 
-  stopAtBound(reason: string): void {
-    this.owner.stop(reason);
+  stopAtBound(reason: string, origin?: Pick<OpenGoal, 'isAsked'>): void {
+    this.owner.stop({ reason, ...origin });
     throw new InfeasiblePath();
   }
 

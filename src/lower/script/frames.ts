@@ -91,6 +91,8 @@ function entriesFrom(
     );
     // A handler spares only the account that calls, so that must always be the same.
     if (!effects || (makesCalls(effects) && name !== account)) return undefined;
+    // A selector that is written byte by byte shows in no constant.
+    if (makesCalls(effects) && effects.instructions.has('MSTORE8')) return undefined;
     entries.push({ account: name, contract, effects });
     const selections = makesCalls(effects) ? [...effects.selectors, 'short' as const] : [];
     for (const next of selections.filter((one) => !sent.has(one))) {

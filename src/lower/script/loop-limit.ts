@@ -4,7 +4,7 @@ import type { Semantics } from '../../kernel/evm/index.ts';
 import { type ClaimPath, loopsIn } from '../../kernel/proof/index.ts';
 import { ClaimCase } from '../protocol/all-cases.ts';
 
-export const limitReason = (limit: number): string =>
+const limitReason = (limit: number): string =>
   `a loop was followed for ${limit} round${limit === 1 ? '' : 's'}, as was asked for`;
 
 interface Rounds {
@@ -35,7 +35,8 @@ export function withLoopLimit(semantics: Semantics, limit: number, own: ClaimPat
       };
       if (isExit) notes = notes.delete(note);
       else notes = notes.set(note, { count: count + Number(isBack), isOpen: isOpen || isOpenTest });
-      if (isBack && (isOpen || isOpenTest) && count >= limit) path.stopAtBound(limitReason(limit));
+      if (isBack && (isOpen || isOpenTest) && count >= limit)
+        path.stopAtBound(limitReason(limit), { isAsked: true });
     }
     return notes === machine.notes ? effect : { ...effect, notes };
   };
