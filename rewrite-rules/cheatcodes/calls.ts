@@ -1,8 +1,8 @@
 // Calls that are expected, mocked or allowed.
 import { ADDRESS, itemsOf, type List, UINT256 } from '../../src/contract/values.ts';
-import { Bytes, type Call, Code, type Path, Stuck, type Transition, type World } from '../../src/kernel/evm/index.ts';
+import { Bytes, type Call, Code, type Path, selectorOfData, Stuck, type Transition, type World } from '../../src/kernel/evm/index.ts';
 import { add, and, any, type Bool, eq, ge, indicator, type Int, ite, le, lt, or } from '../../src/kernel/term/index.ts';
-import { accountAt, asBytes, changingAccount, type Cheat, cheat, type Context, MAX_UINT64, type Reply, selectorIn, startsWith } from './cheat.ts';
+import { accountAt, asBytes, changingAccount, type Cheat, cheat, type Context, MAX_UINT64, type Reply, startsWith } from './cheat.ts';
 import { type CallPattern, type CheatState, type ExpectedCall, type Failure, type Mock, stateOf } from './state.ts';
 
 /** Solidity refuses to call an account without code, so forge gives a mocked one a single STOP. */
@@ -97,7 +97,7 @@ export function redirection(call: Call, { redirections }: CheatState, path: Path
   const by = (key: Bytes): Int | undefined =>
     redirections.find(({ callee, data }) => path.decide(and(eq(callee, call.codeAddress), data.equals(key, path))))?.target;
   if (redirections.length === 0) return undefined;
-  return by(call.data) ?? (path.decide(ge(call.data.length, 4n)) ? by(Bytes.ofInt(selectorIn(call.data, path), 4)) : undefined);
+  return by(call.data) ?? (path.decide(ge(call.data.length, 4n)) ? by(Bytes.ofInt(selectorOfData(call.data, path), 4)) : undefined);
 }
 
 function isExpected(expected: ExpectedCall, call: Call, opcode: string, path: Path): Bool {

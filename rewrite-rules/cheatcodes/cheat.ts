@@ -3,7 +3,7 @@ import { bytesToUtf8, utf8ToBytes } from '../../src/base/bytes.ts';
 import type { PathKind } from '../../src/base/host.ts';
 import type { Contract, Parameter } from '../../src/contract/contract.ts';
 import { itemsOf, type List, type Value } from '../../src/contract/values.ts';
-import { type Account, Bytes, type Call, type Creation, type Environment, findAccount, type Machine, newAccount, type Path, putAccount, Stuck, type World } from '../../src/kernel/evm/index.ts';
+import { type Account, Bytes, type Call, type Creation, type Environment, findAccount, type Machine, newAccount, type Path, putAccount, selectorOfData, Stuck, type World } from '../../src/kernel/evm/index.ts';
 import { and, type Bool, eq, ge, type Int, le, ne } from '../../src/kernel/term/index.ts';
 import type { TestRules } from '../../src/spec/test.ts';
 import type { CheatState, Failure } from './state.ts';
@@ -120,9 +120,7 @@ export function knownText(data: Bytes, path: Path, purpose: string): string {
 /** Those of a `string` or a `string[]`. */
 export const stringsIn = (value: Value, path: Path): Bytes[] => (value instanceof Bytes ? [value] : itemsOf(value as List, path));
 
-export const selectorIn = (data: Bytes, path: Path): Int => data.slice(0n, 4n, path).words(path)![0];
-
-export const hasSelector = (data: Bytes, selector: bigint, path: Path): Bool => and(ge(data.length, 4n), eq(selectorIn(data, path), selector));
+export const hasSelector = (data: Bytes, selector: bigint, path: Path): Bool => and(ge(data.length, 4n), eq(selectorOfData(data, path), selector));
 
 export function startsWith(data: Bytes, prefix: Bytes, path: Path): Bool {
   const isLongEnough = path.simplify(le(prefix.length, data.length));

@@ -1,8 +1,7 @@
 // forge reverts a call to the console that it cannot print, such as a plain payment.
 import { parseElementaryType, selectorOfSignature } from '../../src/contract/abi.ts';
-import { type Bytes, type Call, type Path, Stuck, type Transition } from '../../src/kernel/evm/index.ts';
+import { type Bytes, type Call, type Path, selectorOfData, Stuck, type Transition } from '../../src/kernel/evm/index.ts';
 import { any, eq, isConstant, lt, sub } from '../../src/kernel/term/index.ts';
-import { selectorIn } from './cheat.ts';
 import { holdsArguments } from './encoding.ts';
 import { refusing } from './refusals.ts';
 import { ERROR } from './reverts.ts';
@@ -28,7 +27,7 @@ let printers: ReadonlyMap<bigint, Types> | undefined;
 function isPrintable(data: Bytes, path: Path): boolean {
   if (path.decide(lt(data.length, 4n))) return false;
   printers ??= printersBySelector();
-  const selector = path.simplify(selectorIn(data, path));
+  const selector = path.simplify(selectorOfData(data, path));
   if (!isConstant(selector)) {
     if (path.decide(any([...printers.keys()].map((known) => eq(selector, known))))) throw new Stuck('a call with any selector may reach forge\'s console');
     return false;

@@ -2,7 +2,7 @@
 import { indexOfBytes, utf8ToBytes } from '../../src/base/bytes.ts';
 import { decode, encode, tupleOf, tupleType } from '../../src/contract/abi-encoding.ts';
 import type { Tuple } from '../../src/contract/values.ts';
-import { Bytes, type Call, type Code, type Effect, type Machine, type Return, returning, Stuck, type Transition } from '../../src/kernel/evm/index.ts';
+import { Bytes, type Call, type Code, type Effect, type Machine, type Return, returning, selectorOfData, Stuck, type Transition } from '../../src/kernel/evm/index.ts';
 import { and, type Bool, eq, isConstant, lt, or, sub, wordsToBytes, wordsToHex } from '../../src/kernel/term/index.ts';
 import { accountCheats } from './accounts.ts';
 import { arbitraryCheats } from './arbitrary.ts';
@@ -10,7 +10,7 @@ import { assertionCheats } from './assertions.ts';
 import { blockCheats, requireUnaffectedByIsolation } from './block.ts';
 import { broadcastCheats } from './broadcasts.ts';
 import { callCheats } from './calls.ts';
-import { type Cheat, depthOf, type Harness, outermost, type Reply, selectorIn } from './cheat.ts';
+import { type Cheat, depthOf, type Harness, outermost, type Reply } from './cheat.ts';
 import { hasPlainBools, holdsArguments } from './encoding.ts';
 import { fileCheats } from './files.ts';
 import { gasMeteringCheats, withWarmth } from './gas-metering.ts';
@@ -84,7 +84,7 @@ function unknownCheat(selector: bigint, call: Call, code: Code, { contracts }: H
 function replyTo(call: Call, harness: Harness, machine: Machine): Reply & { readonly output?: Bytes } {
   const { path, world, frame } = machine;
   if (path.decide(lt(call.data.length, 4n))) return { reverts: 'there is no such cheatcode' };
-  const selector = selectorIn(call.data, path);
+  const selector = selectorOfData(call.data, path);
   if (!isConstant(selector)) throw new Stuck('a call with any selector may reach the account of the cheatcodes');
   const overload = overloadWith(selector);
   if (!overload) return unknownCheat(selector, call, frame!.code, harness, machine);

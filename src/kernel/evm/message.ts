@@ -1,6 +1,7 @@
 // What passes between frames.
 import type { Bool, Int } from '../term/index.ts';
 import type { Bytes } from './bytes.ts';
+import type { Path } from './path.ts';
 
 /**
  * The gas that a frame starts with: an amount, or as much as it needs, with its use counted or not.
@@ -86,3 +87,7 @@ export interface UnknownCall {
 
 /** What stands at the top of K's `<k>` cell when it is not the next instruction. */
 export type Task = Call | UnknownCall | Creation | Halt | Return | Arrival;
+
+/** The first four bytes of a call's or an error's data, with zeros past its end. */
+export const selectorOfData = (data: Bytes, path: Path): Int =>
+  data.slice(0n, 4n, path).words(path)![0];

@@ -13,6 +13,7 @@ import {
   InfeasiblePath,
   type Machine,
   newAccount,
+  selectorOfData,
   type SideGoal,
   step,
   type Store,
@@ -278,9 +279,7 @@ class Replay {
     const { message, parent } = frame;
     return getOrCompute(this.messages, message, () => ({
       selector:
-        message.kind === 'call'
-          ? path.model.int(message.data.slice(0n, 4n, path).words(path)![0])
-          : undefined,
+        message.kind === 'call' ? path.model.int(selectorOfData(message.data, path)) : undefined,
       sender: parent && this.traced(parent),
     }));
   }

@@ -3,7 +3,7 @@ import type { Parameter } from '../../contract/contract.ts';
 import { shownData } from '../../contract/outcomes.ts';
 import type { SourceFinder } from '../../contract/source-finder.ts';
 import { ADDRESS, formatValue } from '../../contract/values.ts';
-import type { Bytes, Frame, Path } from '../../kernel/evm/index.ts';
+import { type Bytes, type Frame, type Path, selectorOfData } from '../../kernel/evm/index.ts';
 import { ge, sub } from '../../kernel/term/index.ts';
 
 /** `Token.transfer(0x1002, 5)`. */
@@ -23,7 +23,7 @@ export function callText(
     const start = BigInt(origin.bytecode.bytes.length);
     return `${name}.constructor(${shownFrom(start, code.bytes, abi.constructorInputs)})`;
   }
-  const selector = path.simplify(calldata.slice(0n, 4n, path).words(path)![0]);
+  const selector = path.simplify(selectorOfData(calldata, path));
   const entry = abi.functions.find((known) => known.selector === selector);
   const isNamed = entry !== undefined && path.holds(ge(calldata.length, 4n));
   return isNamed

@@ -20,6 +20,7 @@ import {
   Memory,
   type Path,
   type Return,
+  selectorOfData,
   type Store,
   type World,
 } from '../../kernel/evm/index.ts';
@@ -102,7 +103,7 @@ export class StateReader {
     const { path } = this;
     if (!this.labels.has(message)) {
       const contract = this.sources.originOf(code)?.contract;
-      const selector = path.simplify(calldata.slice(0n, 4n, path).words(path)![0]);
+      const selector = path.simplify(selectorOfData(calldata, path));
       const entry =
         message.kind === 'create'
           ? 'constructor'
@@ -286,7 +287,7 @@ export class StateReader {
     const length = path.simplify<Int>(output.length);
     if (isConstant(length) && length < 4096n && output.toArray(path))
       return describeOutcome(outcome, [], contracts, path);
-    const selector = path.simplify(output.slice(0n, 4n, path).words(path)![0]);
+    const selector = path.simplify(selectorOfData(output, path));
     const error = contracts
       .flatMap(({ abi }) => abi.errors)
       .find((known) => known.selector === selector);

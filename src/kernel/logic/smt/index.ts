@@ -1,5 +1,6 @@
 export * from '../budget.ts';
 export * from './instances.ts';
+export { type Answer, encode, type Problem, type Theory } from './problem.ts';
 export * from './quantifiers.ts';
 export * from './search.ts';
 export * from './solver.ts';

@@ -3,7 +3,8 @@
 import type { Bool } from '../../term/index.ts';
 import { type Facts, type Rule, RuleSet } from '../rewrite/index.ts';
 import type { Effort } from './plan.ts';
-import { type Answer, type Problem, solve } from './solver.ts';
+import type { Answer, Problem } from './problem.ts';
+import { solve } from './solver.ts';
 
 export interface Instance {
   /** True wherever the facts hold that it was made under. */
