@@ -62,6 +62,7 @@ function textAround({ span }) {
  */
 export async function attack(target, name, { seed, runs, stopsAtFirst = false }) {
   const spec = target.specNamed(name);
+  if (spec.kind === 'equivalence') return { runs: 0, skipped: 'an equivalence' };
   const [contract, used, accounts] = [
     target.contractNamed(spec.contract),
     usedBy(target, spec),
