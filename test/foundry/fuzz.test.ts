@@ -26,6 +26,35 @@ test('each test has the verdict written above it, and nothing else is a test', (
   );
 });
 
+test('the solver finds a sender that lies in storage, unless the suite rules it out', async () => {
+  const suite = (name, more) => `contract ${name} {
+    Door door = new Door(address(uint160(block.timestamp * 7919 + 12345)));
+    function invariant_shut() public view { assert(!door.isOpen()); }
+    ${more}
+  }`;
+  const listing = (name, sender) =>
+    `function ${name}() public pure returns (address[] memory all) { all = new address[](1); all[0] = address(${sender}); }`;
+  const doors = await loadFuzzed(
+    workspace({
+      'foundry.toml': '[invariant]\ndictionary_weight = 0',
+      'test/Doors.t.sol': `contract Door {
+        address keeper; bool public isOpen;
+        constructor(address first) { keeper = first; }
+        function open() external { require(msg.sender == keeper); isOpen = true; }
+        function knock() external {}
+      }
+      ${suite('Anyone', '')}
+      ${suite('Excluded', listing('excludeSenders', 20264))}
+      ${suite('Listed', listing('targetSenders', 4096))}`,
+    }),
+  );
+  const found = fuzzed(doors, SMALL);
+  assert.equal(
+    ['Anyone', 'Excluded', 'Listed'].map((name) => found[`${name}.invariant_shut`].verdict),
+    ['refuted', 'passed', 'passed'],
+  );
+});
+
 test('arguments are shrunk to the edge of the fault', () => {
   assert.equal(callsOf('Stateless.test_threshold'), ['Stateless.test_threshold(x: 123456789)']);
   assert.equal(callsOf('Stateless.test_negative'), ['Stateless.test_negative(x: -1000)']);

@@ -13,14 +13,14 @@ import type { Suite } from '../../lower/test/suite.ts';
 import type { ChancePath } from './chance.ts';
 import { type Finding, replayed, shrunk } from './finding.ts';
 import { Footprint } from './footprint.ts';
-import { isWellFormed, Mover } from './mover.ts';
+import { Mover } from './mover.ts';
 import {
-  type FuzzTarget,
   type Breach,
   breachOf,
   type Check,
   type Demand,
   type FuzzMove,
+  type FuzzTarget,
   ownMove,
 } from './moves.ts';
 import { Random } from './random.ts';
@@ -269,7 +269,7 @@ class Campaign {
       const queries = solver.queries;
       const alternatives = solver
         .alternativesTo(probe.moves, checks)
-        .filter((moves) => moves.every(isWellFormed));
+        .filter((moves) => moves.every((move) => this.mover.mayMake(move)));
       if (solver.queries > queries) this.probesLeft--;
       for (const moves of alternatives) {
         if (this.isOver) break;

@@ -101,6 +101,14 @@ export class Mover {
     this.senders = senders.length > 0 ? senders : Array.from({ length: SENDERS_PER_RUN }, anyone);
   }
 
+  /** Whether a move that was found another way is one that the suite allows. */
+  mayMake(move: FuzzMove): boolean {
+    const { senders, excludedSenders } = this.targets;
+    const mayCall = (sender: bigint): boolean =>
+      senders.length > 0 ? senders.includes(sender) : !excludedSenders.has(sender);
+    return (move.sender === undefined || mayCall(move.sender)) && isWellFormed(move);
+  }
+
   private argument(name: string, type: AbiType): Sample {
     const { random, sampler } = this;
     const fixtures =

@@ -15,6 +15,7 @@ import {
 import { searchModel, slices } from '../../kernel/logic/smt/index.ts';
 import { Knowledge, logicOf } from '../../kernel/proof/index.ts';
 import {
+  ADDRESSES,
   type Bool,
   eq,
   hasOp,
@@ -282,17 +283,22 @@ export class BranchSolver {
             }) as Tuple
           ).items,
       );
-      if (unknowns.length === 0) return found;
+      // Only the last sender is solved for: the earlier moves must still do what they did.
+      const last = rest.at(-1)!;
+      const sender = last.sender === undefined ? undefined : variable('#sender', ADDRESSES);
+      if (sender) choices.set(sender, last.sender!);
+      else if (unknowns.length === 0) return found;
       const movesIn = (model: Model): FuzzMove[] => {
         let at = 0;
         const next = (): bigint => model.int(unknowns[at++]);
-        return [
-          ...prefix,
-          ...rest.map((move) => ({
-            ...move,
-            args: mapNumbers(tupleType(move.action.abi.inputs), move.args, next),
-          })),
-        ];
+        const solved = rest.map((move) => ({
+          ...move,
+          args: mapNumbers(tupleType(move.action.abi.inputs), move.args, next),
+        }));
+        const other = sender && model.int(sender);
+        // Another sender may not have the ether.
+        if (other !== last.sender) Object.assign(solved.at(-1)!, { sender: other, value: 0n });
+        return [...prefix, ...solved];
       };
 
       const model = (this.model = new Model(choices));
@@ -310,7 +316,8 @@ export class BranchSolver {
       });
       const follow = (from: Machine, check: Check, args?: Tuple['items']): Machine => {
         current = undefined;
-        const machine = starting(suite, from, check.move, path, {
+        const move = check.move === last ? { ...last, sender } : check.move;
+        const machine = starting(suite, from, move, path, {
           args,
           semantics: this.semantics,
         });
