@@ -116,21 +116,25 @@ export function mendFor(
       throw error;
     }
   };
-  const search = (): Candidate[] | undefined => {
-    const { failure, callees } = counterexample;
-    // A wrong value is no omission, unless it comes from two keys being one or from unknown code.
-    const mayLackLines =
-      failure?.lacks !== undefined || callees.length > 0 || distinctions(counterexample).length > 0;
-    if (!mayLackLines) return undefined;
-    const cases = draftedCases(written, sibling(written, ''), context, settings);
-    const enough = attempts(counterexample, cases).find(suffice);
-    if (!enough || enough.length === 1) return enough;
+  const least = (enough: Candidate[]): Candidate[] => {
     let needed = enough;
     for (const candidate of enough) {
       const others = needed.filter((other) => other !== candidate);
-      if (suffice(others)) needed = others;
+      if (others.length > 0 && suffice(others)) needed = others;
     }
     return needed;
+  };
+  const search = (): Candidate[] | undefined => {
+    const { failure, callees } = counterexample;
+    // A wrong value is no omission, unless it comes from two keys being one or from unknown code.
+    const mayLackLines = failure?.lacks !== undefined || callees.length > 0;
+    if (!mayLackLines) {
+      const apart = distinctions(counterexample);
+      return apart.length > 0 && suffice(apart) ? least(apart) : undefined;
+    }
+    const cases = draftedCases(written, sibling(written, ''), context, settings);
+    const enough = attempts(counterexample, cases).find(suffice);
+    return enough && least(enough);
   };
   try {
     const found = search();
