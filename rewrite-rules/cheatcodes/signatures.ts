@@ -47,7 +47,8 @@ export function overloadFinder(cheats: readonly Cheat[]): (selector: bigint) => 
   return (selector) => {
     rows ??= cached('selectors', cacheKey(cheats.map(({ signature }) => signature).join()), index);
     const likely = rows.get(selector);
-    const row = (likely === undefined ? cheats : [cheats[likely]]).find((each) => overloadsIn(each).has(selector));
+    const holdsIt = (each: Cheat): boolean => overloadsIn(each).has(selector);
+    const row = likely !== undefined && holdsIt(cheats[likely]) ? cheats[likely] : cheats.find(holdsIt);
     return row && overloadsIn(row).get(selector);
   };
 }

@@ -151,7 +151,7 @@ export function unknownCalldata(name: string, path: Path): Bytes {
   );
 }
 
-const selectorOf = (data: Bytes, path: Path): Int => bitField(data.load(0n, path), 224, 32);
+export const selectorOf = (data: Bytes, path: Path): Int => bitField(data.load(0n, path), 224, 32);
 
 export function selectsNoFunction({ functions }: Abi, data: Bytes, path: Path): Bool {
   return not(

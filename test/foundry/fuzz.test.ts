@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
@@ -6,7 +5,7 @@ import { campaignLines } from '../../src/report/campaign.ts';
 import { shapeOf } from '../../src/tools/fuzz/samples.ts';
 import { refusal, workspace } from '../project/workspace.ts';
 import { fuzzed, loadFuzzed } from './run-fuzz.ts';
-import { expectationsIn } from './run-tests.ts';
+import { assertVerdictsAsWritten } from './run-tests.ts';
 
 const SUITES = join(import.meta.dirname, 'fuzz-suites');
 const SMALL = { seed: '1', runs: 32, depth: 20 };
@@ -15,15 +14,7 @@ const results = fuzzed(loaded, SMALL);
 const callsOf = (name) => results[name].counterexample.calls.map(({ call }) => call);
 
 test('each test has the verdict written above it, and nothing else is a test', () => {
-  const expected = expectationsIn(
-    ['Stateless.t.sol', 'Invariants.t.sol']
-      .map((file) => readFileSync(join(SUITES, file), 'utf8'))
-      .join('\n'),
-  );
-  assert.equal(
-    Object.fromEntries(Object.values(results).map(({ name, verdict }) => [name, verdict])),
-    expected,
-  );
+  assertVerdictsAsWritten(results, SUITES, ['Stateless.t.sol', 'Invariants.t.sol']);
 });
 
 test('the solver finds a sender that lies in storage, unless the suite rules it out', async () => {

@@ -1,3 +1,6 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as assert from 'uvu/assert';
 import { selector } from '../../src/tasks/selection.ts';
 import { runTask } from '../../src/tasks/task.ts';
 import { loadTests, testTasks } from '../../src/tasks/tests.ts';
@@ -23,5 +26,14 @@ export function expectationsIn(text) {
           verdict,
         ]),
       ),
+  );
+}
+
+/** The results are those of the tests in these files, each with the verdict written above it. */
+export function assertVerdictsAsWritten(results, folder, files) {
+  const text = files.map((file) => readFileSync(join(folder, file), 'utf8')).join('\n');
+  assert.equal(
+    Object.fromEntries(Object.values(results).map(({ name, verdict }) => [name, verdict])),
+    expectationsIn(text),
   );
 }

@@ -1,25 +1,16 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { CHEATS } from '../../rewrite-rules/cheatcodes/dispatch.ts';
 import { overloadsOf } from '../../rewrite-rules/cheatcodes/signatures.ts';
-import { expectationsIn, resultsIn } from './run-tests.ts';
+import { assertVerdictsAsWritten, resultsIn } from './run-tests.ts';
 
 const SUITES = join(import.meta.dirname, 'suites');
 const results = await resultsIn(SUITES);
 const failureOf = (name) => results[name].counterexample.failure;
 
 test('each test has the verdict written above it, and nothing else is a test', () => {
-  const expected = expectationsIn(
-    ['Forge.t.sol', 'Symbolic.t.sol']
-      .map((file) => readFileSync(join(SUITES, file), 'utf8'))
-      .join('\n'),
-  );
-  assert.equal(
-    Object.fromEntries(Object.values(results).map(({ name, verdict }) => [name, verdict])),
-    expected,
-  );
+  assertVerdictsAsWritten(results, SUITES, ['Forge.t.sol', 'Symbolic.t.sol']);
 });
 
 test('no two rows of the tables have one selector', () => {

@@ -5,6 +5,7 @@ import {
   decode,
   encodeCall,
   fits,
+  selectorOf,
   tupleOf,
   tupleType,
   unknownValue,
@@ -14,7 +15,7 @@ import type { AbiFunction, AbiType, Contract, Parameter } from '../../contract/c
 import { isValueType } from '../../contract/storage-layout.ts';
 import { MismatchError, type Tuple, type Value } from '../../contract/values.ts';
 import type { Bytes, Path } from '../../kernel/evm/index.ts';
-import { and, bitField, type Bool, eq, ge, type Int, ite, sub } from '../../kernel/term/index.ts';
+import { and, type Bool, eq, ge, type Int, ite, sub } from '../../kernel/term/index.ts';
 import { functionsNamed } from '../../spec/declared.ts';
 import type { Evaluator } from '../../spec/evaluate.ts';
 import type { Expr } from '../../spec/expression.ts';
@@ -23,11 +24,11 @@ export const decodeAll = (fields: readonly Parameter[], data: Bytes, path: Path)
   decode(tupleType(fields), data, path) as Tuple;
 
 export const hasSelector = (data: Bytes, selector: bigint, path: Path): Bool =>
-  and(ge(data.length, 4n), eq(bitField(data.load(0n, path), 224, 32), selector));
+  and(ge(data.length, 4n), eq(selectorOf(data, path), selector));
 
 /** Zero if the calldata is too short to have one. */
 export const selectorIn = (data: Bytes, path: Path): Int =>
-  path.simplify(ite(ge(data.length, 4n), bitField(data.load(0n, path), 224, 32), 0n));
+  path.simplify(ite(ge(data.length, 4n), selectorOf(data, path), 0n));
 
 /** The arguments in calldata. */
 export const decodeCall = (

@@ -1,5 +1,6 @@
 // What specs leave unsaid about a contract, and kact proves for itself where a proof needs it.
 import { isPrecompile } from '../../../rewrite-rules/evm/precompiles.ts';
+import { selectorOf } from '../../contract/abi-encoding.ts';
 import type { AbiFunction, Contract } from '../../contract/contract.ts';
 import {
   type Call,
@@ -13,7 +14,7 @@ import {
   type World,
   WRITES_TRANSIENT,
 } from '../../kernel/evm/index.ts';
-import { bitField, eq, isConstant, lt } from '../../kernel/term/index.ts';
+import { eq, isConstant, lt } from '../../kernel/term/index.ts';
 import type { Context } from '../../spec/context.ts';
 import { perContract, surveyedIn, surveyGoal, type Watch } from './survey.ts';
 
@@ -63,9 +64,9 @@ export const restoresTransientStorage = perContract((contract, context): SideGoa
 /** The selectors of the calls that a contract can make. `short` is data too short for one. */
 type Selector = bigint | 'short';
 
-function selectorOf({ data }: Call, { path }: Machine): Selector {
+function selectorSent({ data }: Call, { path }: Machine): Selector {
   if (path.holds(lt(data.length, 4n))) return 'short';
-  const selector = path.simplify(bitField(data.load(0n, path), 224, 32));
+  const selector = path.simplify(selectorOf(data, path));
   if (!isConstant(selector)) throw new Stuck('it may make any call');
   return selector;
 }
@@ -78,7 +79,7 @@ const callsMadeBy = perContract((contract, context) => {
       const isToOthers =
         call.address === call.codeAddress &&
         isPrecompile(call.address, machine.semantics.fork) !== true;
-      if (isToOthers) selectors.add(selectorOf(call, machine));
+      if (isToOthers) selectors.add(selectorSent(call, machine));
     },
   };
   return {
